@@ -1,0 +1,1 @@
+"""What every layer needs: errors, array types, checked settings, kernels and threads."""

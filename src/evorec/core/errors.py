@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user."""
+
+
+class EvorecError(Exception):
+    """A problem that the user can put right. The command line prints it without a traceback."""
+
+
+class InputError(EvorecError, ValueError):
+    """Ratings, settings or arguments that cannot be used."""
+
+
+class DatasetError(EvorecError):
+    """A named data set that is damaged or cannot be had."""

@@ -1,0 +1,66 @@
+"""Keyword settings that are checked when an object is made."""
+
+import dataclasses
+from functools import cache
+from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+from evorec.core.errors import InputError
+
+Count = Annotated[int, Field(ge=1)]
+Natural = Annotated[int, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+NonNegative = Annotated[float, Field(ge=0)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+_CONFIG = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Settings:
+    """A subclass's annotated attributes become keyword arguments, checked against their types."""
+
+    def __init_subclass__(cls) -> None:
+        cls.__init__ = _initializer(dataclasses.dataclass(cls, kw_only=True, eq=False))  # type: ignore[method-assign]
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting by name."""
+        return {name: getattr(self, name) for name in _checkers(type(self))}
+
+    def replace(self, **changes: Any) -> Self:
+        """A new object with the same settings but for `changes`, and nothing that was learned."""
+        return type(self)(**self.settings() | changes)
+
+    def _check(self) -> None:
+        """Raise `InputError` if settings that are each valid do not go together."""
+
+
+@cache
+def _checkers(cls: Any) -> dict[str, TypeAdapter[Any]]:
+    hints = get_type_hints(cls, include_extras=True)
+    return {f.name: TypeAdapter(hints[f.name], config=_CONFIG) for f in dataclasses.fields(cls)}
+
+
+def _initializer(cls: Any) -> Any:
+    assign = cls.__init__
+
+    def initialize(self: Settings, **given: Any) -> None:
+        assign(self, **{name: _checked(cls, name, value) for name, value in given.items()})
+        self._check()
+
+    initialize.__wrapped__ = assign  # type: ignore[attr-defined]  # keeps the signature in help()
+    return initialize
+
+
+def _checked(cls: Any, name: str, value: Any) -> Any:
+    checkers = _checkers(cls)
+    if name not in checkers:
+        known = ", ".join(checkers) or "none"
+        raise InputError(f"{cls.__name__} has no parameter {name!r}. Its parameters: {known}.")
+    try:
+        return checkers[name].validate_python(value)
+    except ValidationError as error:
+        reason = error.errors()[0]["msg"].removeprefix("Input ")
+        raise InputError(f"{cls.__name__} cannot take {name}={value!r}: {reason}.") from None

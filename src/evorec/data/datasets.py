@@ -1,0 +1,60 @@
+"""Named data sets, kept in a folder each under `EVOREC_DATA` or in the user's cache."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+
+import pandas as pd
+import pooch
+
+from evorec.core.errors import DatasetError
+from evorec.core.files import write_atomically
+from evorec.data import sources
+from evorec.data.catalog import find_dataset
+from evorec.data.ratings import Ratings
+
+logger = logging.getLogger(__name__)
+
+
+def load_dataset(name: str) -> Ratings:
+    """`ml-100k`, `ml-1m`, `jester` or `filmtrust`, in the official file's row order."""
+    dataset = find_dataset(name)
+    return Ratings.from_frame(dataset.read(fetch_dataset(name)), dataset.scale)
+
+
+def load_titles(name: str) -> pd.Series:
+    """Titles by item id. Empty where the data set has none, or only its ratings were supplied."""
+    dataset = find_dataset(name)
+    folder = fetch_dataset(name).parent
+    if not (dataset.titles_file and (folder / dataset.titles_file).exists()):
+        return pd.Series(dtype=str, name="title")
+    lines = (folder / dataset.titles_file).read_bytes().splitlines()
+    fields = [line.decode("latin-1").split(dataset.titles_separator) for line in lines]
+    return pd.Series({int(item): title for item, title, *_ in fields}, name="title")
+
+
+def fetch_dataset(name: str, file: str | Path | None = None) -> Path:
+    """The path of a data set's checked ratings file, which is downloaded if need be.
+
+    `file` is a copy of the official archive, or of its ratings file, to use instead.
+    """
+    dataset = find_dataset(name)
+    folder = Path(os.environ.get("EVOREC_DATA") or pooch.os_cache("evorec")).expanduser() / name
+    path = folder / dataset.ratings_file
+    if file is None and path.exists():
+        if pooch.file_hash(path) != dataset.ratings_sha256:
+            raise DatasetError(f"{path} is damaged: the checksum is wrong. Delete it and retry.")
+        return path
+
+    copy = Path(file or folder / dataset.archive)
+    files = sources.read_copy(dataset, copy) if file or copy.exists() else None
+    files = files or sources.download(dataset, folder)
+    if hashlib.sha256(files[dataset.ratings_file]).hexdigest() != dataset.ratings_sha256:
+        raise DatasetError(f"The ratings of {name} differ from the official file's.")
+    # The ratings go last, because they mark the folder as complete.
+    for member in sorted(files, key=lambda member: member == dataset.ratings_file):
+        write_atomically(folder / member, files[member])
+    # A warning, so that it shows without any logging set-up.
+    logger.warning("%s is ready. Its terms of use: %s.", name, dataset.terms)
+    return path

@@ -1,0 +1,214 @@
+"""Who rated what, and how."""
+
+import dataclasses
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from evorec.core.arrays import Bools, Floats, Ints, ratio
+from evorec.core.errors import InputError
+from evorec.data.ids import Ids
+from evorec.data.rows import Rows
+from evorec.data.scale import Scale
+
+logger = logging.getLogger(__name__)
+
+
+class Pairs(NamedTuple):
+    """(user, item) codes to predict, with their times in epoch seconds where these are known."""
+
+    users: Ints
+    items: Ints
+    seconds: Floats | None = None
+
+    def subset(self, keep: Bools | Ints) -> "Pairs":
+        seconds = None if self.seconds is None else self.seconds[keep]
+        return Pairs(self.users[keep], self.items[keep], seconds)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ratings:
+    """At most one rating for each user and item. Make one with `from_frame`.
+
+    `users` and `items` hold codes. A subset keeps its parent's ids and scale, so the codes of
+    a training set and of its test set agree, and some of them may have no rating.
+    """
+
+    users: Ints
+    items: Ints
+    values: Floats
+    timestamps: pd.Index | None
+    user_ids: Ids
+    item_ids: Ids
+    scale: Scale
+    clicks: bool = False
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, scale: tuple[float, float] | None = None) -> Self:
+        """From the columns user, item, rating and, if there is one, timestamp.
+
+        Rows with an empty rating are left out. Where a user rated an item twice, the latest
+        rating wins: by timestamp, and then by position. Both counts are logged. The scale is the
+        range of the ratings unless it is given. A frame with nothing but user, item and timestamp
+        holds clicks, which all count as liked.
+        """
+        require_columns(frame, "user", "item")
+        clicks = set(frame.columns) <= {"user", "item", "timestamp"}
+        if not clicks:
+            require_columns(frame, "rating")
+        values = np.ones(len(frame)) if clicks else _numbers(frame["rating"])
+        rated = ~np.isnan(values)
+        frame, values = frame[rated], values[rated]
+        if frame.empty:
+            raise InputError("There are no ratings.")
+        require_ids(frame)
+        if not rated.all():
+            logger.warning("Left out %d rows with an empty rating.", (~rated).sum())
+
+        user_ids, users = Ids.factorize(frame["user"])
+        item_ids, items = Ids.factorize(frame["item"])
+        timestamps = _times(frame["timestamp"]) if "timestamp" in frame else None
+        latest = _latest(users * len(item_ids) + items, timestamps)
+        if not latest.all():
+            logger.warning("Left out %d repeated ratings; the latest wins.", (~latest).sum())
+        checked = _scale(values[latest], scale)
+        every_row = cls(users, items, values, timestamps, user_ids, item_ids, checked, clicks)
+        return every_row.subset(latest)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns that `from_frame` takes."""
+        columns = {
+            "user": self.user_ids.labels[self.users],
+            "item": self.item_ids.labels[self.items],
+        }
+        if not self.clicks:
+            columns["rating"] = self.values
+        if self.timestamps is not None:
+            columns["timestamp"] = self.timestamps
+        return pd.DataFrame(columns)
+
+    def subset(self, keep: Bools | Ints) -> Self:
+        """The ratings that a mask or distinct positions select."""
+        return dataclasses.replace(
+            self,
+            users=self.users[keep],
+            items=self.items[keep],
+            values=self.values[keep],
+            timestamps=None if self.timestamps is None else self.timestamps[keep],
+        )
+
+    def liked(self) -> Self:
+        """The ratings in the top quarter of the scale."""
+        return self.subset(self.values >= self.scale.liked)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        users, items = np.count_nonzero(self.user_counts), np.count_nonzero(self.item_counts)
+        kind = "clicks" if self.clicks else f"ratings ({self.scale.low:g} to {self.scale.high:g})"
+        return f"<{len(self):,} {kind}, {users:,} users, {items:,} items>"
+
+    @property
+    def pairs(self) -> Pairs:
+        seconds = None if self.timestamps is None else epoch_seconds(self.timestamps)
+        return Pairs(self.users, self.items, seconds)
+
+    @property
+    def n_users(self) -> int:
+        return len(self.user_ids)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.item_ids)
+
+    @cached_property
+    def user_counts(self) -> Ints:
+        return np.bincount(self.users, minlength=self.n_users)
+
+    @cached_property
+    def item_counts(self) -> Ints:
+        return np.bincount(self.items, minlength=self.n_items)
+
+    @cached_property
+    def user_means(self) -> Floats:
+        """Each user's mean rating, or the overall mean for a user with none."""
+        rows = self.by_user
+        totals = np.bincount(rows.rows, rows.values, self.n_users)
+        return ratio(totals, self.user_counts, float(rows.values.mean()))
+
+    @cached_property
+    def by_user(self) -> Rows:
+        return Rows.from_cells(self.users, self.items, self.values, (self.n_users, self.n_items))
+
+    @cached_property
+    def by_item(self) -> Rows:
+        return Rows.from_cells(self.items, self.users, self.values, (self.n_items, self.n_users))
+
+    def transposed(self) -> Self:
+        """The same ratings with the roles of users and items swapped."""
+        return dataclasses.replace(
+            self, users=self.items, items=self.users, user_ids=self.item_ids, item_ids=self.user_ids
+        )
+
+
+def require_columns(frame: pd.DataFrame, *names: str) -> None:
+    """Refuse anything but a frame that has each of these columns once."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"Expected a DataFrame with the columns {', '.join(names)}.")
+    found = list(frame.columns)
+    for name in names:
+        if found.count(name) != 1:
+            raise InputError(f"Expected one column named {name!r}, but the columns are {found}.")
+
+
+def require_ids(frame: pd.DataFrame) -> None:
+    """Refuse a frame in which a user or an item is blank."""
+    for name in ("user", "item"):
+        blank = frame[name].isna()
+        if blank.any():
+            raise InputError(f"Row {frame.index[blank][0]} has no {name}.")
+
+
+def epoch_seconds(timestamps: pd.Index | pd.Series) -> Floats:
+    """Dates as seconds since 1970, numbers as they are, and blanks as NaN."""
+    times = _times(timestamps)
+    if times.dtype.kind == "M":
+        times = (pd.to_datetime(times, utc=True) - pd.Timestamp(0, tz="UTC")).total_seconds()
+    return times.to_numpy(np.float64, na_value=np.nan)
+
+
+def _numbers(column: pd.Series) -> Floats:
+    values = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    odd = column[~np.isfinite(values)].dropna().astype(str)
+    odd = odd[odd.str.strip() != ""]
+    if len(odd):
+        raise InputError(f"Row {odd.index[0]} has the rating {odd.iloc[0]!r}, not a finite number.")
+    return values
+
+
+def _times(column: pd.Index | pd.Series) -> pd.Index:
+    if column.dtype.kind not in "iufM":
+        # Text would be put in alphabetical order, and the wrong repeat would win.
+        raise InputError("Timestamps must be numbers or dates. Convert text with pd.to_datetime.")
+    return pd.Index(column)
+
+
+def _latest(pairs: Ints, timestamps: pd.Index | None) -> Bools:
+    frame = pd.DataFrame({"pair": pairs, "time": 0 if timestamps is None else timestamps})
+    repeated = frame[frame["pair"].duplicated(keep=False)]
+    in_order = repeated.sort_values("time", kind="stable", na_position="first")
+    return ~frame.index.isin(in_order.index[in_order["pair"].duplicated(keep="last")])
+
+
+def _scale(values: Floats, given: tuple[float, float] | None) -> Scale:
+    seen = Scale(float(values.min()), float(values.max()))
+    if given is None:
+        return seen
+    if not -np.inf < given[0] <= seen.low <= seen.high <= given[1] < np.inf:
+        raise InputError(f"The ratings run from {seen.low:g} to {seen.high:g}, not within {given}.")
+    return Scale(float(given[0]), float(given[1]))

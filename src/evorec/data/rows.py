@@ -1,0 +1,55 @@
+"""A sparse matrix as plain arrays, for kernels."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from evorec.core.arrays import Floats, Ints, offsets
+
+
+class Rows(NamedTuple):
+    """Row r has `columns[starts[r]:starts[r + 1]]`, ascending, and their `values`.
+
+    Unlike in a SciPy matrix, a value of zero stays a value: zero is a real rating.
+    """
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+    width: int
+
+    @classmethod
+    def from_cells(cls, rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Self:
+        """From distinct (row, column) cells in any order."""
+        order = np.argsort(rows * shape[1] + columns)
+        starts = offsets(np.bincount(rows, minlength=shape[0]))
+        return cls(starts, columns[order].astype(np.int32), values[order], shape[1])
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of cells in each row."""
+        return np.diff(self.starts)
+
+    @property
+    def rows(self) -> Ints:
+        """The row of each cell."""
+        return np.repeat(np.arange(self.height), self.sizes)
+
+    def cells(self, rows: Ints) -> tuple[Ints, Ints]:
+        """For every cell of these rows: its row's place in `rows`, and its own position."""
+        sizes = self.starts[rows + 1] - self.starts[rows]
+        place = np.repeat(np.arange(len(rows)), sizes)
+        return place, np.arange(len(place)) + (self.starts[rows] - offsets(sizes)[:-1])[place]
+
+    def with_values(self, values: Floats) -> Self:
+        return self._replace(values=values)
+
+    def to_scipy(self, values: Floats | None = None) -> sparse.csr_array:
+        """A SciPy matrix with `values` in the cells, or ones."""
+        data = np.ones(len(self.columns)) if values is None else values
+        return sparse.csr_array((data, self.columns, self.starts), (self.height, self.width))

@@ -1,0 +1,68 @@
+"""Seeded ways to set ratings aside. Random splits do not depend on the order of the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evorec.core.arrays import Bools, Ints
+from evorec.core.errors import InputError
+from evorec.data.ratings import Ratings
+
+
+class Split(NamedTuple):
+    """Disjoint ratings to learn from and to score."""
+
+    train: Ratings
+    test: Ratings
+
+
+def holdout(ratings: Ratings, share: float = 0.2, *, seed: int = 0) -> Split:
+    """Set a random share of the ratings aside, leaving at least one on each side."""
+    if not 0 < share < 1:
+        raise InputError(f"The share to hold out must lie between 0 and 1, not {share}.")
+    _require_parts(ratings, 2)
+    size = np.clip(round(share * len(ratings)), 1, len(ratings) - 1)
+    return split_by(ratings, shuffled_places(ratings, seed) < size)
+
+
+def random_folds(ratings: Ratings, folds: int = 5, *, seed: int = 0) -> list[Split]:
+    """Cross-validation: every rating is tested in exactly one fold."""
+    fold = fold_numbers(ratings, folds, seed=seed)
+    return [split_by(ratings, fold == number) for number in range(folds)]
+
+
+def consecutive_folds(ratings: Ratings, folds: int = 5) -> list[Split]:
+    """Folds of consecutive rows. On `ml-100k` these are its standard `u1` to `u5`."""
+    _require_parts(ratings, folds)
+    fold = np.arange(len(ratings)) * folds // len(ratings)
+    return [split_by(ratings, fold == number) for number in range(folds)]
+
+
+def fold_numbers(ratings: Ratings, folds: int, *, seed: int) -> Ints:
+    """A random fold for each rating, with sizes that differ by at most one."""
+    _require_parts(ratings, folds)
+    return shuffled_places(ratings, seed) % folds
+
+
+def split_by(ratings: Ratings, tested: Bools) -> Split:
+    return Split(ratings.subset(~tested), ratings.subset(tested))
+
+
+def shuffled_places(ratings: Ratings, seed: int) -> Ints:
+    """Each rating's place in a random order."""
+    by_pair = np.argsort(ratings.users * ratings.n_items + ratings.items)
+    places = np.empty(len(ratings), np.int64)
+    places[by_pair] = np.random.default_rng(seed).permutation(len(ratings))
+    return places
+
+
+def random_subset(size: int, count: int, rng: np.random.Generator) -> Bools:
+    """A mask over `size` users or items that selects `count` of them, or all if there are fewer."""
+    return rng.permutation(size) < count
+
+
+def _require_parts(ratings: Ratings, parts: int) -> None:
+    if parts < 2:
+        raise InputError(f"A split needs at least 2 parts, not {parts}.")
+    if len(ratings) < parts:
+        raise InputError(f"Too few ratings ({len(ratings)}) to split into {parts} parts.")

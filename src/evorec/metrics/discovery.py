@@ -1,0 +1,54 @@
+"""How far lists reach beyond the obvious, judged by the training ratings."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evorec.core.arrays import Floats, ratio
+from evorec.data import Ratings
+
+
+def novelty(lists: pd.DataFrame, train: Ratings) -> pd.Series:
+    """The mean self-information of a list's items, in bits."""
+    items = train.item_ids.codes(lists["item"])
+    rarest = np.log2(np.count_nonzero(train.user_counts))
+    bits = np.where(items >= 0, self_information(train)[items], rarest)
+    return pd.Series(bits, lists.index, name="novelty").groupby(lists["user"]).mean()
+
+
+def diversity(lists: pd.DataFrame, train: Ratings) -> pd.Series:
+    """The mean cosine distance between a list's items, each a vector of who rated it.
+
+    NaN for a list of one item.
+    """
+    owners, users = pd.factorize(lists["user"])
+    items = train.item_ids.codes(lists["item"])
+    rated = (items >= 0) & (train.item_counts[items] > 0)
+    members = sparse.csr_array(
+        (np.ones(rated.sum()), (owners[rated], items[rated])), (len(users), train.n_items)
+    )
+    # For unit vectors, the squared norm of their sum is their number plus all pairs' cosines.
+    vectors, step = audience_vectors(train), 256
+    norms = [
+        (members[start : start + step] @ vectors).power(2).sum(axis=1)
+        for start in range(0, len(users), step)
+    ]
+    sizes = np.bincount(owners, minlength=len(users))
+    cosines = ratio(np.concatenate([[], *norms]) - members.sum(axis=1), sizes * (sizes - 1))
+    return pd.Series(1 - cosines, users.rename("user"), name="diversity")
+
+
+def catalog_coverage(lists: pd.DataFrame, train: Ratings) -> float:
+    """The share of the items with a training rating that appear in any list."""
+    return float(lists["item"].nunique() / np.count_nonzero(train.item_counts))
+
+
+def self_information(train: Ratings) -> Floats:
+    """−log₂ of the share of users who rated each item. An unrated item counts as rated once."""
+    return np.log2(np.count_nonzero(train.user_counts) / np.maximum(train.item_counts, 1))
+
+
+def audience_vectors(train: Ratings) -> sparse.csr_array:
+    """For each item, the unit vector of the users who rated it."""
+    rows = train.by_item
+    return rows.to_scipy(1 / np.sqrt(rows.sizes[rows.rows]))

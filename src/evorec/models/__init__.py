@@ -1,0 +1,13 @@
+"""Every recommender, behind one contract. The classes can be imported from here by name."""
+
+from evorec.models.base import Model, RatingModel
+from evorec.models.registry import MODELS, make_model, model_class
+
+__all__ = ["MODELS", "Model", "RatingModel", "make_model", "model_class"]
+
+
+def __getattr__(class_name: str) -> type[Model]:
+    for name, location in MODELS.items():
+        if location.endswith(f":{class_name}"):
+            return model_class(name)
+    raise AttributeError(f"module {__name__!r} has no attribute {class_name!r}")

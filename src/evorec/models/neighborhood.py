@@ -1,0 +1,135 @@
+"""What all nearest-neighbour models share."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+from scipy import sparse
+
+from evorec.core.arrays import Floats, Ints, offsets
+from evorec.core.errors import InputError
+from evorec.core.kernels import map_blocks
+from evorec.core.settings import Count
+from evorec.core.topk import top_k
+from evorec.data import Pairs, Ratings, Rows
+from evorec.models.base import RatingModel
+from evorec.models.biases import Biases
+from evorec.similarity import Neighborhood, Similarity
+from evorec.similarity.neighbors import Scope, Weights, weighted_means
+
+Center = Literal["baseline", "mean", "none"]
+
+
+class NeighborModel(RatingModel):
+    """r̂(a, i) = c(a, i) + Σ s(a, u)·(r(u, i) − c(u, i)) / Σ |s(a, u)|, over a's neighbours u.
+
+    - `neighborhood`: `raters` takes the k nearest who rated the item, `fixed` the k nearest
+      overall. Ties go to the lower id.
+    - `center`: c is the `baseline` estimate, the `mean` rating of a or u, or `none`.
+    - `weights`: `positive` uses only positive similarities, `signed` all of them, and `mahout`
+      all of them over Σ s.
+    - `min_neighbors`: with fewer, there is no estimate.
+
+    Lists are a vote: each of the k nearest adds s × the place of their rating on the scale.
+    Similarities are computed when they are needed, a block at a time, and never stored whole.
+    """
+
+    k: Count = 60
+    neighborhood: Scope = "raters"
+    center: Center = "baseline"
+    min_neighbors: Count = 1
+    weights: Weights = "positive"
+
+    between_items: ClassVar[bool] = False
+
+    def estimates_by_k(self, pairs: Pairs, ks: Sequence[int]) -> Floats:
+        """A row of estimates for each k, at the cost of one similarity pass. NaN for none."""
+        targets, wanted = pairs[1::-1] if self.between_items else pairs[:2]
+        order = np.argsort(targets, kind="stable")
+        distinct, counts = np.unique(targets, return_counts=True)
+        starts, wanted = offsets(counts), wanted[order].astype(np.int64)
+        deviations, rules = self._deviations, [self.rule(k) for k in ks]
+
+        def block(part: slice) -> Floats:
+            similarities = self.similarities(distinct[part])
+            bounds = starts[part.start : part.stop + 1]
+            own = wanted[bounds[0] : bounds[-1]]
+            return np.array(
+                [weighted_means(similarities, bounds - bounds[0], own, deviations, r) for r in rules]
+            )
+
+        means = np.empty((len(ks), len(order)))
+        means[:, order] = np.hstack(map_blocks(block, len(distinct), deviations.width))
+        return self.ratings.scale.clip(means + self._centers(pairs.users, pairs.items))
+
+    def similarities(self, targets: Ints) -> Floats:
+        """Each target's similarity to every user (or item), with NaN for itself."""
+        values = self._similarity.block(targets)
+        values[np.arange(len(targets)), targets] = np.nan
+        return values
+
+    def rule(self, k: int | None = None) -> Neighborhood:
+        return Neighborhood.of(k or self.k, self.neighborhood, self.weights, self.min_neighbors)
+
+    def _check(self) -> None:
+        if self.min_neighbors > self.k:
+            raise InputError(f"min_neighbors={self.min_neighbors} cannot be met with k={self.k}.")
+
+    def _make_similarity(self) -> Similarity:
+        raise NotImplementedError
+
+    @cached_property
+    def _similarity(self) -> Similarity:
+        return self._make_similarity()
+
+    def _estimate(self, pairs: Pairs) -> Floats:
+        return self.estimates_by_k(pairs, [self.k])[0]
+
+    def _centers(self, users: Ints, items: Ints) -> Floats:
+        return centers(self.center, self.ratings, self.baseline, users, items, self.between_items)
+
+    @cached_property
+    def _deviations(self) -> Rows:
+        """r − c, in a row for each item (or user) that neighbours are looked up for."""
+        rows = self.ratings.by_user if self.between_items else self.ratings.by_item
+        users, items = (rows.rows, rows.columns)[:: 1 if self.between_items else -1]
+        return rows.with_values(rows.values - self._centers(users, items))
+
+    def _nearest(self, targets: Ints) -> sparse.csr_array:
+        """The positive similarities among each target's k nearest."""
+        width = self._similarity.rows.height
+        others, values = top_k(self.similarities(targets), min(self.k, width))
+        kept = values > 0
+        starts = offsets(kept.sum(axis=1))
+        return sparse.csr_array((values[kept], others[kept], starts), (len(targets), width))
+
+    @cached_property
+    def _votes(self) -> sparse.csr_array:
+        rows = self.ratings.by_user
+        return rows.to_scipy(self.ratings.scale.position(rows.values))
+
+    def _scores(self, users: Ints) -> Floats:
+        return self._tally(self._nearest(users) @ self._votes)
+
+    @staticmethod
+    def _tally(votes: sparse.csr_array) -> Floats:
+        scores = votes.toarray()
+        scores[scores == 0] = np.nan
+        return scores
+
+
+def centers(
+    center: Center,
+    ratings: Ratings,
+    baseline: Biases,
+    users: Ints,
+    items: Ints,
+    between_items: bool = False,
+) -> Floats:
+    """What neighbours' ratings are measured from."""
+    if center == "baseline":
+        return baseline.estimate(users, items)
+    if center == "none":
+        return np.zeros(len(users))
+    return ratings.transposed().user_means[items] if between_items else ratings.user_means[users]

@@ -1,0 +1,7 @@
+"""Similarity between the rows of a sparse matrix, and predictions from the most similar rows."""
+
+from evorec.similarity.difference import WeightedDifference
+from evorec.similarity.measures import Measure, MeasureName, Similarity
+from evorec.similarity.neighbors import Neighborhood
+
+__all__ = ["Measure", "MeasureName", "Neighborhood", "Similarity", "WeightedDifference"]

@@ -1,0 +1,152 @@
+"""Measures on the values x and y that two rows have in their n common columns.
+
+Each takes a matrix, the transpose of the matrix to compare with, and the target rows, and gives
+the similarities and n. Walking the transpose visits only the pairs that share a column.
+"""
+
+import numpy as np
+
+from evorec.core.arrays import Floats, Ints
+from evorec.core.kernels import kernel
+from evorec.core.simd import DOUBLES, aligned_zeros, load, store
+from evorec.data import Rows
+
+Compared = tuple[Floats, Ints]
+
+# A variance this small beside the sum of squares is the rounding error of a constant row.
+_FLAT = 1e-12
+
+
+def pearson(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """Σ(x − x̄)(y − ȳ) / √(Σ(x − x̄)² Σ(y − ȳ)²), with means over the common columns.
+
+    Undefined where either variance is zero.
+    """
+    return _correlations(rows, columns, targets, True)
+
+
+def cosine(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """Σxy / √(Σx² Σy²). Undefined where either row is all zero on the common columns."""
+    return _correlations(rows, columns, targets, False)
+
+
+def euclidean(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """1 / (1 + √(Σ(x − y)²/n))."""
+    squares, common = _mean_squares(rows, columns, targets)
+    return 1 / (1 + np.sqrt(squares)), common
+
+
+def mean_squared_difference(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """1 / (1 + Σ(x − y)²/n)."""
+    squares, common = _mean_squares(rows, columns, targets)
+    return 1 / (1 + squares), common
+
+
+def spearman(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """Pearson's correlation of the ranks within the common columns. Ties take mid-ranks."""
+    return _rank_correlations(rows, columns, targets)
+
+
+@kernel
+def _correlations(rows: Rows, columns: Rows, targets: Ints, centered: bool) -> Compared:
+    out = np.empty((len(targets), columns.width))
+    common = np.empty(out.shape, np.int32)
+    sums = aligned_zeros(columns.width * DOUBLES, np.float64).reshape(columns.width, DOUBLES)
+    # The lanes n, Σx, Σx², Σy, Σy² and Σxy each grow by a polynomial in y, with these terms.
+    terms = np.zeros((3, DOUBLES))
+    terms[0, 0] = terms[1, 3] = terms[2, 4] = 1
+    # Moving the origin to one of the values avoids cancellation and keeps whole numbers exact.
+    origin = columns.values[0] if centered and len(columns.values) else 0.0
+    for place, target in enumerate(targets):
+        sums[:] = 0
+        for cell in range(rows.starts[target], rows.starts[target + 1]):
+            column, x = rows.columns[cell], rows.values[cell] - origin
+            start, stop = columns.starts[column], columns.starts[column + 1]
+            others, values = columns.columns[start:stop], columns.values[start:stop]
+            terms[0, 1], terms[0, 2], terms[1, 5] = x, x * x, x
+            constant, linear = load(terms, 0), load(terms, DOUBLES)
+            square = load(terms, 2 * DOUBLES)
+            for j in range(len(others)):
+                at, y = others[j] * DOUBLES, values[j] - origin
+                store(sums, at, load(sums, at) + (constant + (linear + square * y) * y))
+        for row in range(columns.width):
+            n, sx, sxx = sums[row, 0], sums[row, 1], sums[row, 2]
+            sy, syy, sxy = sums[row, 3], sums[row, 4], sums[row, 5]
+            common[place, row] = n
+            if not centered:
+                sx = sy = 0.0
+            out[place, row] = _correlation(n, sx, sxx, sy, syy, sxy)
+    return out, common
+
+
+@kernel
+def _correlation(n: float, sx: float, sxx: float, sy: float, syy: float, sxy: float) -> float:
+    spread_x, spread_y = n * sxx - sx * sx, n * syy - sy * sy
+    if spread_x <= _FLAT * n * sxx or spread_y <= _FLAT * n * syy:
+        return np.nan
+    return min(max((n * sxy - sx * sy) / np.sqrt(spread_x * spread_y), -1.0), 1.0)
+
+
+@kernel
+def _mean_squares(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    squares = np.zeros((len(targets), columns.width))
+    common = np.zeros(squares.shape, np.int32)
+    for place, target in enumerate(targets):
+        for cell in range(rows.starts[target], rows.starts[target + 1]):
+            column, x = rows.columns[cell], rows.values[cell]
+            for j in range(columns.starts[column], columns.starts[column + 1]):
+                squares[place, columns.columns[j]] += (x - columns.values[j]) ** 2
+                common[place, columns.columns[j]] += 1
+    return squares / common, common
+
+
+@kernel
+def _rank_correlations(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    out = np.empty((len(targets), columns.width))
+    common = np.zeros(out.shape, np.int32)
+    for place, target in enumerate(targets):
+        first, last = rows.starts[target], rows.starts[target + 1]
+        for column in rows.columns[first:last]:
+            for other in columns.columns[columns.starts[column] : columns.starts[column + 1]]:
+                common[place, other] += 1
+        # Lay each other row's common values side by side, already in the order of x.
+        ends = np.cumsum(common[place]) - common[place]
+        xs, ys = np.empty(common[place].sum()), np.empty(common[place].sum())
+        for cell in first + np.argsort(rows.values[first:last]):
+            column = rows.columns[cell]
+            for j in range(columns.starts[column], columns.starts[column + 1]):
+                other = columns.columns[j]
+                xs[ends[other]], ys[ends[other]] = rows.values[cell], columns.values[j]
+                ends[other] += 1
+        scratch, order = np.empty(last - first), np.empty(last - first, np.int64)
+        for other, n in enumerate(common[place]):
+            x, y = xs[ends[other] - n : ends[other]], ys[ends[other] - n : ends[other]]
+            _to_centered_ranks(x, scratch, order)
+            _to_centered_ranks(y, scratch, order)
+            sxx = syy = sxy = 0.0
+            for j in range(n):
+                sxx, syy, sxy = sxx + x[j] * x[j], syy + y[j] * y[j], sxy + x[j] * y[j]
+            out[place, other] = _correlation(1.0, 0.0, sxx, 0.0, syy, sxy)
+    return out, common
+
+
+@kernel
+def _to_centered_ranks(values: Floats, scratch: Floats, order: Ints) -> None:
+    """Replace each value with the number of lower values less the number of higher ones."""
+    n = len(values)
+    if n <= 64:  # comparing all pairs is vectorised, and beats sorting on short rows
+        for j in range(n):
+            balance = 0
+            for other in range(n):
+                balance += int(values[other] < values[j]) - int(values[other] > values[j])
+            scratch[j] = balance
+    else:
+        order[:n] = np.argsort(values)
+        start = 0
+        for stop in range(1, n + 1):
+            if stop == n or values[order[stop]] != values[order[start]]:
+                for j in range(start, stop):
+                    scratch[order[j]] = start - (n - stop)
+                start = stop
+    for j in range(n):
+        values[j] = scratch[j]
