@@ -11,3 +11,11 @@ class InputError(EvorecError, ValueError):
 
 class DatasetError(EvorecError):
     """A named data set that is damaged or cannot be had."""
+
+
+class TooLargeError(InputError):
+    """Work past a stated limit, or past the machine's memory."""
+
+
+class DivergenceError(InputError):
+    """Training whose error grew without bound."""

@@ -1,7 +1,8 @@
 """Compiling loops with numba, and running them on threads a block of rows at a time.
 
 Kernels are serial and release the GIL. Threads take whole blocks, whose size does not depend on
-the thread count, so neither does any result. `NUMBA_NUM_THREADS` sets the number of threads.
+the thread count, so neither does any result. `NUMBA_NUM_THREADS` sets the number of threads, and of
+worker processes.
 """
 
 from collections.abc import Callable
@@ -22,6 +23,10 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def thread_count() -> int:
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
 def map_blocks(work: Callable[[slice], Result], rows: int, width: int = 1) -> list[Result]:
     """Call `work` on consecutive slices of `rows` rows of `width` cells; results come in order.
 
@@ -29,7 +34,7 @@ def map_blocks(work: Callable[[slice], Result], rows: int, width: int = 1) -> li
     """
     size = min(max(_BLOCK_CELLS // max(width, 1), 1), _MAX_BLOCK_ROWS)
     blocks = [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(blocks))
+    threads = min(thread_count(), len(blocks))
     if threads == 1:
         return [work(block) for block in blocks]
     with ThreadPoolExecutor(threads) as pool:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from functools import cache
+from types import GenericAlias
 from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
@@ -40,7 +41,9 @@ class Settings:
 @cache
 def _checkers(cls: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(cls, include_extras=True)
-    return {f.name: TypeAdapter(hints[f.name], config=_CONFIG) for f in dataclasses.fields(cls)}
+    # Wrapped in a list, because pydantic takes no configuration for a bare dataclass.
+    wrapped = {field.name: GenericAlias(list, hints[field.name]) for field in dataclasses.fields(cls)}
+    return {name: TypeAdapter(hint, config=_CONFIG) for name, hint in wrapped.items()}
 
 
 def _initializer(cls: Any) -> Any:
@@ -60,7 +63,7 @@ def _checked(cls: Any, name: str, value: Any) -> Any:
         known = ", ".join(checkers) or "none"
         raise InputError(f"{cls.__name__} has no parameter {name!r}. Its parameters: {known}.")
     try:
-        return checkers[name].validate_python(value)
+        return checkers[name].validate_python([value])[0]
     except ValidationError as error:
         reason = error.errors()[0]["msg"].removeprefix("Input ")
         raise InputError(f"{cls.__name__} cannot take {name}={value!r}: {reason}.") from None

@@ -1,14 +1,22 @@
 """The k largest of many values. Everywhere, NaN is absent and ties go to the lower index."""
 
 import numpy as np
+from scipy import sparse
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, offsets
 from evorec.core.kernels import kernel
 
 
 def top_k(scores: Floats, k: int) -> tuple[Ints, Floats]:
     """Each row's k best columns and their scores, best first, padded with −1 and NaN."""
     return _top_k(np.ascontiguousarray(scores, dtype=np.float64), k)
+
+
+def strongest(scores: Floats, k: int) -> sparse.csr_array:
+    """The positive values among each row's k largest."""
+    columns, values = top_k(scores, min(k, scores.shape[1]))
+    kept = values > 0
+    return sparse.csr_array((values[kept], columns[kept], offsets(kept.sum(axis=1))), scores.shape)
 
 
 @kernel

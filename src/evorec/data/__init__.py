@@ -1,10 +1,12 @@
 """Ratings, the named data sets, and splits."""
 
-from evorec.data.datasets import fetch_dataset, load_dataset, load_titles
+from evorec.data.datasets import fetch_dataset, load_dataset, load_ratings, load_titles
 from evorec.data.ratings import Pairs, Ratings
+from evorec.data.reading import read_ratings, read_titles
 from evorec.data.rows import Rows
 from evorec.data.scale import Scale
-from evorec.data.splits import Split, consecutive_folds, holdout, random_folds
+from evorec.data.splits import Split, consecutive_folds, holdout, holdout_latest, random_folds, sample_users
+from evorec.data.titles import Titles
 
 __all__ = [
     "Pairs",
@@ -15,7 +17,13 @@ __all__ = [
     "consecutive_folds",
     "fetch_dataset",
     "holdout",
+    "holdout_latest",
     "load_dataset",
+    "load_ratings",
     "load_titles",
+    "read_ratings",
+    "read_titles",
+    "Titles",
     "random_folds",
+    "sample_users",
 ]

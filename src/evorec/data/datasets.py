@@ -5,14 +5,15 @@ import logging
 import os
 from pathlib import Path
 
-import pandas as pd
 import pooch
 
 from evorec.core.errors import DatasetError
 from evorec.core.files import write_atomically
 from evorec.data import sources
-from evorec.data.catalog import find_dataset
+from evorec.data.catalog import DATASETS, find_dataset
 from evorec.data.ratings import Ratings
+from evorec.data.reading import read_ratings
+from evorec.data.titles import Titles
 
 logger = logging.getLogger(__name__)
 
@@ -23,15 +24,20 @@ def load_dataset(name: str) -> Ratings:
     return Ratings.from_frame(dataset.read(fetch_dataset(name)), dataset.scale)
 
 
-def load_titles(name: str) -> pd.Series:
-    """Titles by item id. Empty where the data set has none, or only its ratings were supplied."""
-    dataset = find_dataset(name)
-    folder = fetch_dataset(name).parent
-    if not (dataset.titles_file and (folder / dataset.titles_file).exists()):
-        return pd.Series(dtype=str, name="title")
-    lines = (folder / dataset.titles_file).read_bytes().splitlines()
+def load_ratings(data: str | Path) -> Ratings:
+    """A named data set, or else a file."""
+    return load_dataset(str(data)) if data in DATASETS else read_ratings(data)
+
+
+def load_titles(name: str) -> Titles:
+    """Empty for a file, a data set with no titles, or one whose ratings alone were supplied."""
+    dataset = DATASETS.get(name)
+    if not (dataset and dataset.titles_file):
+        return Titles()
+    path = fetch_dataset(name).with_name(dataset.titles_file)
+    lines = path.read_bytes().splitlines() if path.exists() else []
     fields = [line.decode("latin-1").split(dataset.titles_separator) for line in lines]
-    return pd.Series({int(item): title for item, title, *_ in fields}, name="title")
+    return Titles({item: title for item, title, *_ in fields})
 
 
 def fetch_dataset(name: str, file: str | Path | None = None) -> Path:

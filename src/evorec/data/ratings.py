@@ -72,7 +72,7 @@ class Ratings:
         user_ids, users = Ids.factorize(frame["user"])
         item_ids, items = Ids.factorize(frame["item"])
         timestamps = _times(frame["timestamp"]) if "timestamp" in frame else None
-        latest = _latest(users * len(item_ids) + items, timestamps)
+        latest = is_latest(users * len(item_ids) + items, timestamps)
         if not latest.all():
             logger.warning("Left out %d repeated ratings; the latest wins.", (~latest).sum())
         checked = _scale(values[latest], scale)
@@ -100,6 +100,33 @@ class Ratings:
             values=self.values[keep],
             timestamps=None if self.timestamps is None else self.timestamps[keep],
         )
+
+    def with_user(self, history: pd.DataFrame) -> Self:
+        """These ratings and one more user's, who gets the last code. Other codes do not change.
+
+        `history` has the columns item and, unless these are clicks, rating.
+        """
+        columns = ["item"] if self.clicks else ["item", "rating"]
+        require_columns(history, *columns)
+        own = self.from_frame(history[columns].assign(user=0), self.scale)
+        items = self.item_ids.codes(own.item_ids.labels[own.items])
+        if unknown := own.item_ids.labels[own.items[items < 0]].tolist():
+            if len(unknown) == len(own):
+                raise InputError(f"None of these items is known: {unknown}.")
+            logger.warning("Left out items that are not known: %s.", unknown)
+        known, times = items >= 0, self.timestamps
+        return dataclasses.replace(
+            self,
+            users=np.append(self.users, np.full(known.sum(), self.n_users)),
+            items=np.append(self.items, items[known]),
+            values=np.append(self.values, own.values[known]),
+            timestamps=times if times is None else times.append(times[[times.argmax()] * known.sum()]),
+            user_ids=self.user_ids.with_new("new user"),
+        )
+
+    def compacted(self) -> Self:
+        """The same ratings, without the ids that have none."""
+        return self.from_frame(self.to_frame(), self.scale)
 
     def liked(self) -> Self:
         """The ratings in the top quarter of the scale."""
@@ -198,7 +225,11 @@ def _times(column: pd.Index | pd.Series) -> pd.Index:
     return pd.Index(column)
 
 
-def _latest(pairs: Ints, timestamps: pd.Index | None) -> Bools:
+def is_latest(pairs: Ints, timestamps: pd.Index | None) -> Bools:
+    """Which rows are the last of their pair: by time, and then by position."""
+    ordered = np.sort(pairs)
+    if (ordered[1:] != ordered[:-1]).all():
+        return np.ones(len(pairs), bool)
     frame = pd.DataFrame({"pair": pairs, "time": 0 if timestamps is None else timestamps})
     repeated = frame[frame["pair"].duplicated(keep=False)]
     in_order = repeated.sort_values("time", kind="stable", na_position="first")

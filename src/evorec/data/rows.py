@@ -46,6 +46,11 @@ class Rows(NamedTuple):
         place = np.repeat(np.arange(len(rows)), sizes)
         return place, np.arange(len(place)) + (self.starts[rows] - offsets(sizes)[:-1])[place]
 
+    def row(self, row: int) -> tuple[Ints, Floats]:
+        """One row's columns and values."""
+        cells = slice(self.starts[row], self.starts[row + 1])
+        return self.columns[cells], self.values[cells]
+
     def with_values(self, values: Floats) -> Self:
         return self._replace(values=values)
 

@@ -19,6 +19,10 @@ class Scale(NamedTuple):
         return self.high - self.low or 1.0
 
     @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
     def liked(self) -> float:
         """The lowest rating in the top quarter of the scale: 4 of 5."""
         return self.high - (self.high - self.low) / 4

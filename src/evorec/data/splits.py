@@ -18,11 +18,22 @@ class Split(NamedTuple):
 
 def holdout(ratings: Ratings, share: float = 0.2, *, seed: int = 0) -> Split:
     """Set a random share of the ratings aside, leaving at least one on each side."""
-    if not 0 < share < 1:
-        raise InputError(f"The share to hold out must lie between 0 and 1, not {share}.")
+    _require_share(share)
     _require_parts(ratings, 2)
     size = np.clip(round(share * len(ratings)), 1, len(ratings) - 1)
     return split_by(ratings, shuffled_places(ratings, seed) < size)
+
+
+def holdout_latest(ratings: Ratings, share: float = 0.2) -> Split:
+    """Set the latest share of all ratings aside. Ratings of the same moment stay together."""
+    _require_share(share)
+    seconds = ratings.pairs.seconds
+    if seconds is None or np.isnan(seconds).any():
+        raise InputError("A split by time needs a timestamp for every rating.")
+    later = seconds > np.quantile(seconds, 1 - share, method="lower")
+    if not later.any():
+        raise InputError("A split by time needs timestamps that differ.")
+    return split_by(ratings, later)
 
 
 def random_folds(ratings: Ratings, folds: int = 5, *, seed: int = 0) -> list[Split]:
@@ -59,6 +70,18 @@ def shuffled_places(ratings: Ratings, seed: int) -> Ints:
 def random_subset(size: int, count: int, rng: np.random.Generator) -> Bools:
     """A mask over `size` users or items that selects `count` of them, or all if there are fewer."""
     return rng.permutation(size) < count
+
+
+def sample_users(ratings: Ratings, count: int, *, seed: int = 0) -> Ratings:
+    """All the ratings of `count` random users, or of everyone if there are no more."""
+    users = np.flatnonzero(ratings.user_counts)
+    sampled = users[random_subset(len(users), count, np.random.default_rng(seed))]
+    return ratings.subset(np.isin(ratings.users, sampled))
+
+
+def _require_share(share: float) -> None:
+    if not 0 < share < 1:
+        raise InputError(f"The share to hold out must lie between 0 and 1, not {share}.")
 
 
 def _require_parts(ratings: Ratings, parts: int) -> None:

@@ -1,0 +1,18 @@
+"""Scoring, tuning and comparing models on ratings that they never saw."""
+
+from evorec.evaluation.scoring import Score, Task, evaluate, scored_ratings
+from evorec.evaluation.significance import Interval, holm, interval, summarize
+from evorec.evaluation.tuning import Training, tune
+
+__all__ = [
+    "Interval",
+    "Score",
+    "Task",
+    "Training",
+    "evaluate",
+    "holm",
+    "interval",
+    "scored_ratings",
+    "summarize",
+    "tune",
+]

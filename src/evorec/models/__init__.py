@@ -1,9 +1,10 @@
 """Every recommender, behind one contract. The classes can be imported from here by name."""
 
 from evorec.models.base import Model, RatingModel
-from evorec.models.registry import MODELS, make_model, model_class
+from evorec.models.registry import MODELS, make_model, model_class, model_name
+from evorec.models.storage import load_model, save_model
 
-__all__ = ["MODELS", "Model", "RatingModel", "make_model", "model_class"]
+__all__ = ["MODELS", "Model", "RatingModel", "load_model", "save_model", "make_model", "model_class", "model_name"]
 
 
 def __getattr__(class_name: str) -> type[Model]:

@@ -6,7 +6,7 @@ zero. An unknown user's list holds the most liked items, which also fill the end
 a model cannot complete. Unknown items are never recommended.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
@@ -17,11 +17,16 @@ import pandas as pd
 from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError
 from evorec.core.kernels import map_blocks
+from evorec.core.memory import require_memory
 from evorec.core.settings import Settings
 from evorec.core.topk import top_k
 from evorec.data import Pairs, Ratings
 from evorec.data.ratings import epoch_seconds, require_columns, require_ids
 from evorec.models.biases import Biases, fit_biases
+from evorec.models.reasons import Reason
+from evorec.optimize import Range
+
+_LONG_LIST = 100
 
 
 class Lists(NamedTuple):
@@ -39,20 +44,23 @@ class Model(Settings):
     """
 
     predicts_ratings: ClassVar[bool] = False
+    search_space: ClassVar[Mapping[str, Range]] = {}  # the settings that tuning varies
 
     def fit(self, ratings: Ratings) -> Self:
         """Learn from these ratings, forgetting any earlier ones."""
-        if not isinstance(ratings, Ratings):
-            raise InputError("fit takes Ratings. Make them with Ratings.from_frame(frame).")
-        if not len(ratings):
-            raise InputError("There are no ratings to learn from.")
-        if ratings.clicks and self.predicts_ratings:
-            raise InputError(f"{type(self).__name__} predicts ratings, and these are clicks.")
-        fresh = self.replace()  # so that a failed fit leaves this model as it was
-        fresh._ratings = ratings
+        fresh = self._prepared_for(ratings)  # so that a failed fit leaves this model as it was
         fresh._fit(ratings)
         self.__dict__ = fresh.__dict__
         return self
+
+    def adapted(self, ratings: Ratings | None = None, **changes: Any) -> Self:
+        """A new fitted model, with other settings or on `self.ratings.with_user(...)`.
+
+        Models keep what was slow to learn and still applies; otherwise this is a fresh fit.
+        """
+        fresh = self.replace(**changes)._prepared_for(ratings or self.ratings)
+        fresh._adapt(self)
+        return fresh
 
     def predict(self, pairs: pd.DataFrame, fallback: bool = True) -> Floats:
         """A rating for each row of user, item and, optionally, timestamp.
@@ -71,12 +79,7 @@ class Model(Settings):
 
         A list is shorter than n only if the user has seen all the other items.
         """
-        ratings = self.ratings
-        if not isinstance(n, Integral) or n < 1:
-            raise InputError(f"A list's length must be a whole number of at least 1, not {n!r}.")
-        if users is None:
-            users = ratings.user_ids.labels[ratings.user_counts > 0]
-        labels, codes = ratings.user_ids.distinct(users)
+        ratings, (labels, codes) = self.ratings, self._requested(users, n)
         lists = self.top_items(codes, min(n, ratings.n_items))
         rows, places = np.nonzero(lists.items >= 0)
         columns = {
@@ -87,10 +90,39 @@ class Model(Settings):
         }
         return pd.DataFrame(columns)
 
+    def recommend_new(self, history: pd.DataFrame, n: int = 10) -> pd.DataFrame:
+        """A list for someone new, from a frame of their items and ratings."""
+        ratings = self.ratings.with_user(history)
+        return self.adapted(ratings).recommend(ratings.user_ids.labels[-1:], n)
+
+    def explain(self, user: Any, item: Any) -> Reason | None:
+        """Why this item suits this user, or None where the model has no reason to give."""
+        ratings = self.ratings
+        u, i = ratings.user_ids.codes([user])[0], ratings.item_ids.codes([item])[0]
+        known = min(u, i) >= 0 and ratings.user_counts[u] and ratings.item_counts[i]
+        return self.reason(u, i) if known else None
+
+    def learned(self) -> dict[str, Any]:
+        """What `fit` stored: every attribute but settings, ratings and cached properties."""
+        given = {"_ratings", *self.settings()}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in given and not isinstance(getattr(type(self), name, 0), cached_property)
+        }
+
+    def memory_needed(self, ratings: Ratings) -> float:
+        """The bytes of the largest arrays that grow faster than the ratings themselves."""
+        return 0
+
+    @property
+    def is_fitted(self) -> bool:
+        return "_ratings" in vars(self)
+
     @property
     def ratings(self) -> Ratings:
         """The training ratings."""
-        if "_ratings" not in self.__dict__:
+        if not self.is_fitted:
             raise InputError(f"{type(self).__name__} is not fitted yet. Call fit(ratings) first.")
         return self._ratings
 
@@ -100,8 +132,15 @@ class Model(Settings):
 
     def scores(self, users: Ints) -> Floats:
         """Known users × all items: what lists are ranked by. NaN for seen and unknown items."""
-        scores = self._scores(users)
-        return self._without_excluded(users, self._with_popular_last(scores))
+        return self.without_excluded(users, self._with_popular_last(self._scores(users)))
+
+    def opinions(self, users: Ints) -> Floats:
+        """Known users × all items: the model's own evidence, with no popularity mixed in."""
+        return np.nan_to_num(self._scores(users))
+
+    def reason(self, user: int, item: int) -> Reason | None:
+        """`explain` on known codes."""
+        return None
 
     def top_items(self, users: Ints, n: int) -> Lists:
         """`recommend` on codes, with −1 for an unknown id."""
@@ -123,9 +162,41 @@ class Model(Settings):
     def _fit(self, ratings: Ratings) -> None:
         """Learn whatever `_scores` and `_estimate` need."""
 
+    def _adapt(self, previous: Self) -> None:
+        """Learn as `_fit` does, given the model that `adapted` was called on."""
+        self._fit(self.ratings)
+
+    def _requested(self, users: Iterable[Any] | None, n: int) -> tuple[pd.Index, Ints]:
+        """The ids and codes of the users that lists of length n were asked for."""
+        ids = self.ratings.user_ids
+        if not isinstance(n, Integral) or n < 1:
+            raise InputError(f"A list's length must be a whole number of at least 1, not {n!r}.")
+        return ids.distinct(ids.labels[self.ratings.user_counts > 0] if users is None else users)
+
+    def _prepared_for(self, ratings: Ratings) -> Self:
+        name = type(self).__name__
+        if not isinstance(ratings, Ratings):
+            raise InputError("fit takes Ratings. Make them with Ratings.from_frame(frame).")
+        if not len(ratings):
+            raise InputError("There are no ratings to learn from.")
+        if ratings.clicks and self.predicts_ratings:
+            raise InputError(f"{name} predicts ratings, and these are clicks with no ratings.")
+        require_memory(self.memory_needed(ratings), name)
+        fresh = self.replace()
+        fresh._ratings = ratings
+        return fresh
+
     def _scores(self, users: Ints) -> Floats:
-        """A block of known users × all items, higher for better; NaN for no opinion."""
-        raise NotImplementedError
+        """A block of known users × all items, higher for better; NaN for no opinion.
+
+        For a model that builds its lists whole, these are the scores in a long list.
+        """
+        if type(self)._top_items is Model._top_items:
+            raise NotImplementedError("A model must define _scores or _top_items.")
+        items, values = self._top_items(users, min(_LONG_LIST, self.ratings.n_items))
+        scores, listed = np.full((len(users), self.ratings.n_items), np.nan), items >= 0
+        scores[np.nonzero(listed)[0], items[listed]] = values[listed]
+        return scores
 
     def _top_items(self, users: Ints, n: int) -> Lists:
         """Known users' lists. A model that builds lists whole overrides this, not `_scores`."""
@@ -141,7 +212,8 @@ class Model(Settings):
             np.copyto(scores, lowest - 1 + self.popularity, where=blank)
         return scores
 
-    def _without_excluded(self, users: Ints, scores: Floats) -> Floats:
+    def without_excluded(self, users: Ints, scores: Floats) -> Floats:
+        """Overwrite the scores of seen and unknown items with NaN."""
         rows = self.ratings.by_user
         places, cells = rows.cells(users)
         scores[places, rows.columns[cells]] = np.nan
@@ -170,6 +242,9 @@ class RatingModel(Model):
         if fallback and blank.any():
             estimates[blank] = self.baseline.estimate(users[blank], items[blank])
         return estimates
+
+    def opinions(self, users: Ints) -> Floats:
+        return self._estimate_all(users)
 
     @cached_property
     def baseline(self) -> Biases:

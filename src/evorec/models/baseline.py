@@ -1,12 +1,14 @@
 """The mean, a user's bias and an item's bias."""
 
 from functools import cached_property
+from typing import ClassVar
 
 from evorec.core.arrays import Floats
 from evorec.core.settings import Count, NonNegative
 from evorec.data import Pairs
 from evorec.models.base import RatingModel
 from evorec.models.biases import Biases, fit_biases
+from evorec.optimize import Range
 
 
 class Baseline(RatingModel):
@@ -18,6 +20,8 @@ class Baseline(RatingModel):
     user_damping: NonNegative = 12.0
     item_damping: NonNegative = 1.0
     sweeps: Count = 10
+
+    search_space: ClassVar = {"user_damping": Range(1.0, 40.0), "item_damping": Range(0.5, 20.0)}
 
     @cached_property
     def baseline(self) -> Biases:

@@ -1,17 +1,17 @@
 """User kNN with an evolved similarity measure."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from evorec.core.arrays import Floats
 from evorec.core.settings import Count, Natural
-from evorec.data import Ratings, holdout
-from evorec.data.splits import random_subset
+from evorec.data import Ratings, holdout, sample_users
 from evorec.models.gapso_fitness import SimilarityFitness
 from evorec.models.neighborhood import NeighborModel
 from evorec.optimize import GA, GAPSO, PSO, Box, Optimizer, RandomSearch, Result
+from evorec.optimize import Range
 from evorec.similarity import Similarity, WeightedDifference
 
 OPTIMIZERS: dict[str, Optimizer] = {
@@ -39,21 +39,20 @@ class EvolvedKNN(NeighborModel):
 
     k: Count = 35
     genome: Literal["published", "extended"] = "extended"
-    optimizer: Literal["ga", "pso", "gapso", "random"] | Optimizer = "gapso"
+    optimizer: Literal["ga", "pso", "gapso", "random"] | InstanceOf[Optimizer] = "gapso"
     evaluations: Count = 450
     steps: Annotated[int, Field(ge=2, le=32)] = 5
     validation: Annotated[float, Field(ge=0, lt=1)] = 0.2
     seed: Natural = 0
+
+    search_space: ClassVar = {"k": Range(15, 150)}
 
     def fitness(self, ratings: Ratings) -> SimilarityFitness:
         """The function that `fit` minimises on these ratings."""
         train = scored = ratings
         if self.validation and len(ratings) > 1:
             train, scored = holdout(ratings, self.validation, seed=self.seed)
-        users = np.flatnonzero(scored.user_counts)
-        limit = max(_MAX_USER_PAIRS // ratings.n_users, 100)
-        sampled = users[random_subset(len(users), limit, np.random.default_rng(self.seed))]
-        scored = scored.subset(np.isin(scored.users, sampled))
+        scored = sample_users(scored, max(_MAX_USER_PAIRS // ratings.n_users, 100), seed=self.seed)
         return SimilarityFitness(train, scored, self.rule(), self.center, self.steps)
 
     def search(self, fitness: SimilarityFitness) -> Result:
@@ -82,6 +81,12 @@ class EvolvedKNN(NeighborModel):
     def _fit(self, ratings: Ratings) -> None:
         found = self.search(self.fitness(ratings))
         self._genome, self.history = found.best, found.history
+
+    def _adapt(self, previous: Self) -> None:
+        if previous.replace(k=self.k).settings() == self.settings():
+            self._genome, self.history = previous._genome, previous.history
+        else:
+            self._fit(self.ratings)
 
     def _decode(self, points: Floats) -> Floats:
         genomes = points.copy()

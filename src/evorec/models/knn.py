@@ -1,9 +1,17 @@
 """Nearest neighbours under a chosen similarity measure."""
 
-from typing import Literal
+from functools import cached_property
+from typing import ClassVar, Literal
 
+import numpy as np
+from scipy import sparse
+
+from evorec.core.arrays import Floats, Ints
+from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count, NonNegative
 from evorec.models.neighborhood import NeighborModel
+from evorec.models.reasons import Reason, because_of_items
+from evorec.optimize import Range
 from evorec.similarity import Measure, Similarity
 
 
@@ -15,6 +23,8 @@ class KNN(NeighborModel):
 
     similarity: Measure | Literal["pearson-baseline"] = "pearson-baseline"
     shrinkage: NonNegative = 400.0
+
+    search_space: ClassVar = {"k": Range(15, 200), "shrinkage": Range(25.0, 3000.0)}
 
     def _make_similarity(self) -> Similarity:
         users, items = self.ratings.by_user, self.ratings.by_item
@@ -31,3 +41,24 @@ class UserKNN(KNN):
     """Predicts from the users most like this one. See `NeighborModel` and `KNN`."""
 
     k: Count = 50
+
+
+class ItemKNN(KNN):
+    """Predicts from the user's ratings of the items most like this one: `UserKNN`, transposed."""
+
+    k: Count = 60
+    shrinkage: NonNegative = 1000.0
+
+    between_items: ClassVar[bool] = True
+
+    def opinions(self, users: Ints) -> Floats:
+        return (self._votes[users] @ self._neighbors).toarray()
+
+    def reason(self, user: int, item: int) -> Reason | None:
+        return because_of_items(self.ratings, self._votes[[user]], self._neighbors, item)
+
+    @cached_property
+    def _neighbors(self) -> sparse.csr_array:
+        items = np.arange(self.ratings.n_items)
+        blocks = map_blocks(lambda part: self._nearest(items[part]), len(items), len(items))
+        return sparse.vstack(blocks, "csr")

@@ -11,10 +11,11 @@ from evorec.core.arrays import Floats, Ints, offsets
 from evorec.core.errors import InputError
 from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count
-from evorec.core.topk import top_k
+from evorec.core.topk import strongest
 from evorec.data import Pairs, Ratings, Rows
 from evorec.models.base import RatingModel
 from evorec.models.biases import Biases
+from evorec.models.reasons import Reason
 from evorec.similarity import Neighborhood, Similarity
 from evorec.similarity.neighbors import Scope, Weights, weighted_means
 
@@ -72,6 +73,21 @@ class NeighborModel(RatingModel):
     def rule(self, k: int | None = None) -> Neighborhood:
         return Neighborhood.of(k or self.k, self.neighborhood, self.weights, self.min_neighbors)
 
+    def opinions(self, users: Ints) -> Floats:
+        return (self._nearest(users) @ self._votes).toarray()
+
+    def reason(self, user: int, item: int) -> Reason | None:
+        nearest = self._nearest(np.array([user])).indices
+        raters, values = self.ratings.by_item.row(item)
+        values = values[np.isin(raters, nearest)]
+        if not len(values):
+            return None
+        return Reason(
+            f"{len(values)} of the {len(nearest)} people most like you rated it, "
+            f"{values.mean():.3g} on average",
+            supporters=len(values),
+        )
+
     def _check(self) -> None:
         if self.min_neighbors > self.k:
             raise InputError(f"min_neighbors={self.min_neighbors} cannot be met with k={self.k}.")
@@ -98,11 +114,7 @@ class NeighborModel(RatingModel):
 
     def _nearest(self, targets: Ints) -> sparse.csr_array:
         """The positive similarities among each target's k nearest."""
-        width = self._similarity.rows.height
-        others, values = top_k(self.similarities(targets), min(self.k, width))
-        kept = values > 0
-        starts = offsets(kept.sum(axis=1))
-        return sparse.csr_array((values[kept], others[kept], starts), (len(targets), width))
+        return strongest(self.similarities(targets), self.k)
 
     @cached_property
     def _votes(self) -> sparse.csr_array:
@@ -110,13 +122,8 @@ class NeighborModel(RatingModel):
         return rows.to_scipy(self.ratings.scale.position(rows.values))
 
     def _scores(self, users: Ints) -> Floats:
-        return self._tally(self._nearest(users) @ self._votes)
-
-    @staticmethod
-    def _tally(votes: sparse.csr_array) -> Floats:
-        scores = votes.toarray()
-        scores[scores == 0] = np.nan
-        return scores
+        votes = self.opinions(users)
+        return np.where(votes == 0, np.nan, votes)
 
 
 def centers(

@@ -6,7 +6,25 @@ seed: `GAPSO().minimize(objective, Box(low, high), evaluations=600, seed=0)`.
 
 from evorec.optimize.base import Optimizer, RandomSearch, Result
 from evorec.optimize.genetic import GA
-from evorec.optimize.spaces import Box, Space
+from evorec.optimize.multi import NSGA2, ArchiveSearch, Front, FrontSearch
+from evorec.optimize.spaces import Bits, Box, Composition, Range, Space, Subsets
 from evorec.optimize.swarm import GAPSO, PSO
 
-__all__ = ["GA", "GAPSO", "PSO", "Box", "Optimizer", "RandomSearch", "Result", "Space"]
+__all__ = [
+    "GA",
+    "GAPSO",
+    "NSGA2",
+    "PSO",
+    "ArchiveSearch",
+    "Bits",
+    "Box",
+    "Composition",
+    "Front",
+    "FrontSearch",
+    "Optimizer",
+    "RandomSearch",
+    "Range",
+    "Result",
+    "Space",
+    "Subsets",
+]

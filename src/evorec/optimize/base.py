@@ -1,6 +1,7 @@
 """The loop that every optimiser shares: propose, score, keep the best, stop."""
 
 import random
+import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -43,17 +44,17 @@ class Optimizer(Settings):
         """Score at most `evaluations` points. Those in `start` open the first population."""
         rng = np.random.default_rng(seed)
         points = first_population(space, self.population, evaluations, start, rng)
-        with seeded_random(seed):
-            fitness = checked_scores(objective, points)
-            scored = [(points, fitness)]
-            proposals = self._propose(points, fitness, space, rng)
-            lowest, stalled, left = fitness.min(), 0, evaluations - len(points)
-            while left and stalled != self.patience:
+        fitness = checked_scores(objective, points)
+        scored, own_random = [(points, fitness)], OwnRandom(seed)
+        proposals = self._propose(points, fitness, space, rng)
+        lowest, stalled, left = fitness.min(), 0, evaluations - len(points)
+        while left and stalled != self.patience:
+            with own_random.as_global():
                 points = (proposals.send(fitness) if len(scored) > 1 else next(proposals))[:left]
-                fitness = checked_scores(objective, points)
-                scored.append((points, fitness))
-                stalled = 0 if fitness.min() < lowest else stalled + 1
-                lowest, left = min(lowest, fitness.min()), left - len(points)
+            fitness = checked_scores(objective, points)
+            scored.append((points, fitness))
+            stalled = 0 if fitness.min() < lowest else stalled + 1
+            lowest, left = min(lowest, fitness.min()), left - len(points)
         points, fitness = (np.concatenate(part) for part in zip(*scored, strict=True))
         return Result(points[fitness.argmin()], float(lowest), np.minimum.accumulate(fitness))
 
@@ -92,12 +93,21 @@ def checked_scores(objective: Objective, points: Points) -> Floats:
     return scores
 
 
-@contextmanager
-def seeded_random(seed: int) -> Iterator[None]:
-    """Seed the global `random`, which DEAP draws on, and put it back afterwards."""
-    state = random.getstate()
-    random.seed(int(seed))
-    try:
-        yield
-    finally:
-        random.setstate(state)
+class OwnRandom:
+    """A seeded stream that stands in for the global `random`, which DEAP draws on."""
+
+    _lock = threading.Lock()  # searches on other threads wait for their turn
+
+    def __init__(self, seed: int) -> None:
+        self._state = random.Random(int(seed)).getstate()
+
+    @contextmanager
+    def as_global(self) -> Iterator[None]:
+        with self._lock:
+            outside = random.getstate()
+            random.setstate(self._state)
+            try:
+                yield
+            finally:
+                self._state = random.getstate()
+                random.setstate(outside)

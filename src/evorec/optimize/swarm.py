@@ -1,6 +1,7 @@
 """Particle swarm optimisation, alone and with genetic generations."""
 
 import numpy as np
+from pydantic import InstanceOf
 
 from evorec.core.arrays import Floats
 from evorec.core.errors import InputError
@@ -56,7 +57,7 @@ class GAPSO(PSO):
     """
 
     stall: Count = 2
-    genetic: GA = GA()
+    genetic: InstanceOf[GA] = GA()
 
     def _escape(self, points: Points, fitness: Floats, space: Box, stalled: int) -> Points | None:
         return self.genetic.breed(points, fitness, space) if stalled >= self.stall else None

@@ -32,14 +32,19 @@ def cosine(rows: Rows, columns: Rows, targets: Ints) -> Compared:
 
 def euclidean(rows: Rows, columns: Rows, targets: Ints) -> Compared:
     """1 / (1 + √(Σ(x − y)²/n))."""
-    squares, common = _mean_squares(rows, columns, targets)
+    squares, common = _mean_gaps(rows, columns, targets, True)
     return 1 / (1 + np.sqrt(squares)), common
 
 
 def mean_squared_difference(rows: Rows, columns: Rows, targets: Ints) -> Compared:
     """1 / (1 + Σ(x − y)²/n)."""
-    squares, common = _mean_squares(rows, columns, targets)
+    squares, common = _mean_gaps(rows, columns, targets, True)
     return 1 / (1 + squares), common
+
+
+def mean_absolute_difference(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """Σ|x − y|/n. This is a distance, which the concepts paper uses as a similarity."""
+    return _mean_gaps(rows, columns, targets, False)
 
 
 def spearman(rows: Rows, columns: Rows, targets: Ints) -> Compared:
@@ -88,16 +93,17 @@ def _correlation(n: float, sx: float, sxx: float, sy: float, syy: float, sxy: fl
 
 
 @kernel
-def _mean_squares(rows: Rows, columns: Rows, targets: Ints) -> Compared:
-    squares = np.zeros((len(targets), columns.width))
-    common = np.zeros(squares.shape, np.int32)
+def _mean_gaps(rows: Rows, columns: Rows, targets: Ints, squared: bool) -> Compared:
+    gaps = np.zeros((len(targets), columns.width))
+    common = np.zeros(gaps.shape, np.int32)
     for place, target in enumerate(targets):
         for cell in range(rows.starts[target], rows.starts[target + 1]):
             column, x = rows.columns[cell], rows.values[cell]
             for j in range(columns.starts[column], columns.starts[column + 1]):
-                squares[place, columns.columns[j]] += (x - columns.values[j]) ** 2
-                common[place, columns.columns[j]] += 1
-    return squares / common, common
+                gap, other = abs(x - columns.values[j]), np.uint32(columns.columns[j])
+                gaps[place, other] += gap * gap if squared else gap
+                common[place, other] += 1
+    return gaps / common, common
 
 
 @kernel

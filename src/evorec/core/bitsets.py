@@ -1,0 +1,90 @@
+"""Sets of small numbers as arrays of 64-bit words."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from evorec.core.arrays import Ints
+from evorec.core.kernels import kernel
+
+Bitset = NDArray[np.uint64]  # one set, or a set in each row
+
+
+@intrinsic
+def _popcount(typing: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def pack(starts: Ints, numbers: Ints, width: int) -> Bitset:
+    """Set r holds `numbers[starts[r]:starts[r + 1]]`, which all lie below `width`."""
+    sets = np.zeros((len(starts) - 1, (width + 63) // 64), np.uint64)
+    for row in range(len(sets)):
+        for number in numbers[starts[row] : starts[row + 1]]:
+            add(sets[row], number)
+    return sets
+
+
+@kernel
+def full(width: int) -> Bitset:
+    """The set of all numbers below `width`."""
+    bits = np.zeros((width + 63) // 64, np.uint64)
+    for number in range(width):
+        add(bits, number)
+    return bits
+
+
+@kernel
+def add(bits: Bitset, number: int) -> None:
+    bits[number >> 6] |= np.uint64(1) << np.uint64(number & 63)
+
+
+@kernel
+def holds(bits: Bitset, number: int) -> bool:
+    return bits[number >> 6] >> np.uint64(number & 63) & np.uint64(1) != 0
+
+
+@kernel
+def overlap(first: Bitset, second: Bitset) -> int:
+    """The size of the intersection."""
+    count = 0
+    for word in range(len(first)):
+        count += int(np.int64(_popcount(first[word] & second[word])))
+    return count
+
+
+@kernel
+def size(bits: Bitset) -> int:
+    return overlap(bits, bits)
+
+
+@kernel
+def members(bits: Bitset) -> Ints:
+    """The numbers in a set, ascending."""
+    out, found = np.empty(size(bits), np.int32), 0
+    for word in range(len(bits)):
+        rest = bits[word]
+        while rest:
+            below = rest - np.uint64(1)
+            out[found] = 64 * word + np.int64(_popcount(below & ~rest))
+            rest, found = rest & below, found + 1
+    return out
+
+
+@kernel
+def intersection(sets: Bitset, chosen: Ints, everything: Bitset) -> Bitset:
+    """What all the chosen sets have in common. With none chosen, that is `everything`."""
+    common = everything.copy()
+    for row in chosen:
+        bits = sets[row]
+        for word in range(len(common)):
+            common[word] &= bits[word]
+    return common
+
+
+def distinct(sets: Bitset) -> Bitset:
+    """Each set once, in order of first appearance."""
+    keys = np.ascontiguousarray(sets).view(f"V{sets.shape[1] * 8}")[:, 0]
+    return sets[np.sort(np.unique(keys, return_index=True)[1])]

@@ -1,0 +1,75 @@
+"""Independent jobs, such as folds, seeds and trials, on this machine's cores or a Dask cluster.
+
+A job must depend on its argument alone, so results never depend on where it ran.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+from evorec.core.errors import InputError
+from evorec.core.kernels import thread_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_client: ContextVar[Any] = ContextVar("client", default=None)
+_inside_job: ContextVar[bool] = ContextVar("inside_job", default=False)
+
+
+def parallel_map(
+    job: Callable[[Item], Result], items: Iterable[Item], progress: str | None = None
+) -> list[Result]:
+    """`job` of each item, in order. `progress` labels a bar. Jobs within a job run one by one."""
+    listed = list(items)
+    hidden = progress is None or _inside_job.get()
+    return list(tqdm(parallel_results(job, listed), progress, len(listed), leave=False, disable=hidden))
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    """Send the block's jobs to the Dask scheduler at this address, if one is given."""
+    if not address:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise InputError("A scheduler needs Dask. Install it with: pip install 'evorec[dask]'")
+    from distributed import Client
+
+    with Client(address, timeout=10, set_as_default=False) as client:
+        token = _client.set(client)
+        try:
+            yield
+        finally:
+            _client.reset(token)
+
+
+def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterable[Result]:
+    """`parallel_map`, giving each result as soon as it and those before it are ready."""
+    call = partial(_run, job)
+    if _inside_job.get():
+        return map(job, items)
+    if client := _client.get():
+        # Data travels inside each task, so the scheduler can rerun it when a worker is lost.
+        futures = [client.submit(partial(call, item), pure=False) for item in items]
+        return (future.result() for future in futures)
+    if min(thread_count(), len(items)) < 2:
+        return map(call, items)
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        # Memory maps are read-only, and numba would compile every kernel again for them.
+        pool = joblib.Parallel(thread_count(), return_as="generator", max_nbytes=None)
+        return pool(joblib.delayed(call)(item) for item in items)
+
+
+def _run(job: Callable[[Item], Result], item: Item) -> Result:
+    token = _inside_job.set(True)
+    try:
+        return job(item)
+    finally:
+        _inside_job.reset(token)

@@ -1,0 +1,66 @@
+"""A league's tables, and what they advise."""
+
+import numpy as np
+import pandas as pd
+
+from evorec.evaluation.league import League, member_names
+from evorec.evaluation.scoring import HEADLINE, Score, Task
+from evorec.evaluation.significance import holm
+
+_NEARLY_AS_GOOD = {"ratings": 0.01, "lists": 0.05}  # shares of the best single model's figure
+_WORDS = {"ratings": ("predict ratings", "RMSE"), "lists": ("make top-10 lists", "nDCG@10")}
+
+
+def pooled_scores(league: League, task: Task) -> dict[str, Score]:
+    """Each model's score over all the splits, best first."""
+    results = league.results(task)
+    scores = {name: Score.pooled([r.score for r in results[name]]) for name in results}
+    return dict(sorted(scores.items(), key=lambda named: named[1].loss))
+
+
+def standings(league: League, task: Task) -> pd.DataFrame:
+    """A row for each model, best first.
+
+    `p` is from a paired test against the leader, over users, with Holm's correction. `seconds` is
+    the mean time on a split to fit the tuned model and score it, with tuning left out.
+    """
+    scores, results = pooled_scores(league, task), league.results(task)
+    table = pd.DataFrame.from_dict({n: s.summary() for n, s in scores.items()}, orient="index")
+    if scores:
+        leader, *others = scores.values()
+        table.insert(3, "p", holm([np.nan, *(leader.against(other).p for other in others)]))
+        table["seconds"] = [np.mean([r.seconds for r in results[name]]) for name in scores]
+    return table.rename_axis("model")
+
+
+def tuned_settings(league: League) -> pd.DataFrame:
+    """What tuning changed on the first split."""
+    columns = {
+        task: {
+            name: ", ".join(f"{k}={v:g}" for k, v in results[0].changes.items()) or "defaults"
+            for name, results in league.results(task).items()
+            if league.models[name].search_space
+        }
+        for task in HEADLINE
+    }
+    return pd.DataFrame(columns).fillna("").rename_axis("model")
+
+
+def advice(league: League, task: Task) -> str:
+    """Which model to use for a task, in two or three sentences."""
+    scores, table = pooled_scores(league, task), standings(league, task)
+    (aim, measure), figures = _WORDS[task], table[HEADLINE[task]]
+    leader = table.index[0]
+    text = f"To {aim}, use {leader} ({measure} {figures[leader]:.4f})."
+    if level := table.index[1:][~(table["p"].iloc[1:] < 0.05)].tolist():
+        text += f" Not significantly behind: {', '.join(level)}."
+    singles = [name for name in scores if not member_names(league.models[name])]
+    if singles and singles[0] != leader and figures[singles[0]]:
+        best = singles[0]
+        gap = abs(figures[leader] / figures[best] - 1)
+        text += f" It is {gap:.1%} better than the best single model, {best} ({figures[best]:.4f})."
+    if len(singles) > 1:
+        gaps = (figures[singles[1:]] - figures[singles[0]]).abs()
+        if close := gaps.index[gaps <= _NEARLY_AS_GOOD[task] * figures[singles[0]]].tolist():
+            text += f" Within {_NEARLY_AS_GOOD[task]:.0%} of {singles[0]}: {', '.join(close)}."
+    return text

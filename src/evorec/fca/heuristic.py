@@ -1,0 +1,41 @@
+"""GRHC: one large concept for each user, built greedily."""
+
+import numpy as np
+
+from evorec.core import bitsets
+from evorec.core.bitsets import Bitset
+from evorec.core.kernels import kernel, map_blocks
+from evorec.fca.context import Concepts, Context
+
+
+def grhc(context: Context, alpha: int = 2) -> Concepts:
+    """For each user with items, start from everyone and add that user's items one at a time.
+
+    Each step takes the item that keeps the most users (ties to the lowest), while there are fewer
+    than `alpha` items or the area |E|·|I| grows. Intents are closed and duplicates dropped.
+    """
+    blocks = map_blocks(lambda p: _extents(context, p.start, p.stop, alpha), len(context.items_of))
+    extents = np.concatenate(blocks)[context.items_of.any(axis=1)]
+    return Concepts(context, bitsets.distinct(extents))
+
+
+@kernel
+def _extents(context: Context, first: int, last: int, alpha: int) -> Bitset:
+    extents = np.empty((last - first, len(context.all_users)), np.uint64)
+    for user in range(first, last):
+        extent, items = context.all_users.copy(), bitsets.members(context.items_of[user])
+        taken, area = np.zeros(len(items), np.bool_), 0
+        for count in range(1, len(items) + 1):
+            best, kept = 0, -1
+            for j, item in enumerate(items):
+                users = -1 if taken[j] else bitsets.overlap(extent, context.users_of[item])
+                if users > kept:
+                    best, kept = j, users
+            if count > alpha and kept * count <= area:
+                break
+            taken[best], area = True, kept * count
+            for word in range(len(extent)):
+                extent[word] &= context.users_of[items[best], word]
+        for word in range(len(extent)):
+            extents[user - first, word] = extent[word]
+    return extents

@@ -1,0 +1,183 @@
+"""Recommendations from formal and approximate concepts, which explain themselves."""
+
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from evorec import fca
+from evorec.core.arrays import Bools, Floats, Ints
+from evorec.core.errors import InputError
+from evorec.core.kernels import map_blocks
+from evorec.core.settings import Count, NonNegative
+from evorec.data import Ratings
+from evorec.fca.racs import concept_weights, supporters, voter_weights
+from evorec.models.base import Model
+from evorec.models.reasons import Reason
+from evorec.optimize import Range
+from evorec.similarity import Similarity
+from evorec.similarity.corated import mean_absolute_difference
+
+_AT_GAMMA = 1e-7  # confidences are stored as singles, and one exactly at γ must pass
+
+
+class GRHC(Model):
+    """Scores an item by its confidence in the GRHC concepts that hold the user.
+
+    A concept's confidence is the share of its other users who have the item. With
+    `confidence="max"` the score is the highest, as published. With `"weighted"` it is the mean,
+    weighted by each concept's Jaccard extent similarity to the `power`.
+    """
+
+    alpha: Count = 4
+    confidence: Literal["weighted", "max"] = "weighted"
+    power: NonNegative = 8.0
+
+    search_space: ClassVar = {"alpha": Range(3, 16), "power": Range(4.0, 24.0)}
+
+    @cached_property
+    def concepts(self) -> fca.Concepts:
+        """The concepts that were learned, in the codes of the training ratings."""
+        return fca.Concepts(self._context, self._extents)
+
+    def racs(self, gamma: float) -> pd.DataFrame:
+        """Every unseen item with a confidence of at least γ, as user, item and score."""
+        if not 0 < gamma <= 1:
+            raise InputError(f"gamma must be above 0 and at most 1, not {gamma}.")
+        ratings = self.ratings
+        users = np.flatnonzero(ratings.user_counts)
+
+        def passing(part: slice) -> pd.DataFrame:
+            scores = self.without_excluded(users[part], self._scores(users[part]))
+            rows, items = np.nonzero(scores >= gamma - _AT_GAMMA)
+            user, item = ratings.user_ids.labels[users[part][rows]], ratings.item_ids.labels[items]
+            return pd.DataFrame({"user": user, "item": item, "score": scores[rows, items]})
+
+        return pd.concat(map_blocks(passing, len(users), ratings.n_items), ignore_index=True)
+
+    def reason(self, user: int, item: int) -> Reason | None:
+        """The concept that adds most to the item's score."""
+        concepts, ratings = self._serving(user), self.ratings
+        own = concepts.holders.row(user)[0]
+        if not len(own):
+            return None
+        backing = supporters(concepts.extents, own, self._context.users_of[item])
+        backing -= item in ratings.by_user.row(user)[0]
+        shares = backing / np.maximum(concepts.members.sizes[own] - 1, 1)
+        if self.confidence == "weighted":
+            similarity = self._jaccard(np.array([user]))[0]
+            shares *= concept_weights(concepts.members, own, user, similarity, self.power)
+        if not shares.any():
+            return None
+        extent, intent = concepts[own[shares.argmax()]]
+        others, count = [member for member in extent if member != user], backing[shares.argmax()]
+        return Reason(
+            f"{count} of the {len(others)} people who share these {len(intent)} items with you have it",
+            tuple(ratings.item_ids.labels[list(intent)].tolist()),
+            tuple(ratings.user_ids.labels[others].tolist()),
+            int(count),
+        )
+
+    def memory_needed(self, ratings: Ratings) -> float:
+        # GRHC's extents hold up to about a tenth of all users, and are listed both ways.
+        cells = ratings.n_users * ratings.n_items
+        return cells * (10 if self.confidence == "max" else 0.25) + 2.0 * ratings.n_users**2
+
+    def _fit(self, ratings: Ratings) -> None:
+        self._extents = fca.grhc(self._context, self.alpha).extents
+
+    def _serving(self, user: int) -> fca.Concepts:
+        return self.concepts
+
+    @cached_property
+    def _context(self) -> fca.Context:
+        return fca.Context.from_ratings(self.ratings)
+
+    def _jaccard(self, users: Ints) -> Floats:
+        measure = Similarity(self.ratings.by_user, self.ratings.by_item, "tanimoto")
+        return np.nan_to_num(measure.block(users), copy=False)
+
+    @cached_property
+    def _best_confidences(self) -> Floats:
+        return fca.best_confidences(self.concepts)
+
+    def _scores(self, users: Ints) -> Floats:
+        if self.confidence == "max":
+            scores = self._best_confidences[users].astype(np.float64)
+        else:
+            votes = self._jaccard(users)
+            for user, row in zip(users, votes, strict=True):
+                concepts = self._serving(user)
+                own = concepts.holders.row(user)[0]
+                row[:] = voter_weights(concepts.members, own, user, row, self.power)
+            scores = (self._owners @ np.ascontiguousarray(votes.T)).T
+        return np.where(scores > 0, scores, np.nan)
+
+    @cached_property
+    def _owners(self) -> Floats:
+        return self.ratings.by_item.to_scipy()
+
+
+class ACGA(GRHC):
+    """Scores as `GRHC` does, from the approximate concepts bred from GRHC's. See `fca.Breeding`.
+
+    - `reading="practical"`: Jaccard similarity; unfit children are dropped; each user contributes
+      their best `children`; and a user in no child falls back on GRHC's concepts.
+    - `reading="literal"`: the paper's similarity, which is a distance; every child is kept.
+
+    `prune` overrides whether unfit children are dropped. `max_parents` caps the concepts that each
+    user breeds from, and None lifts the cap.
+    """
+
+    beta: Count = 15
+    reading: Literal["practical", "literal"] = "practical"
+    children: Count = 1
+    prune: bool | None = None
+    mutation: bool = True
+    max_parents: Count | None = 20
+
+    search_space: ClassVar = {"alpha": Range(3, 10), "beta": Range(8, 40), "power": Range(4.0, 16.0)}
+
+    def breed(self, parents: fca.Concepts) -> fca.Concepts:
+        """One generation of children."""
+        practical = self.reading == "practical"
+        rules = fca.Breeding(
+            self.alpha,
+            self.beta,
+            self.mutation,
+            practical if self.prune is None else self.prune,
+            self.max_parents or 0,
+            self.children if practical else 0,
+        )
+        return fca.acga(parents, self._jaccard if practical else self._differences, rules)
+
+    def memory_needed(self, ratings: Ratings) -> float:
+        parents = self.max_parents or ratings.n_users / 10
+        broods = self.children if self.reading == "practical" else parents**2 / 2
+        return super().memory_needed(ratings) + broods * ratings.n_users**2 / 4
+
+    def _fit(self, ratings: Ratings) -> None:
+        parents = fca.grhc(self._context, self.alpha)
+        self._extents = self.breed(parents).extents
+        self._reserve_extents = parents.extents[: None if self.reading == "practical" else 0]
+
+    def _differences(self, users: Ints) -> Floats:
+        rows, columns = self.ratings.by_user, self.ratings.by_item
+        return np.nan_to_num(mean_absolute_difference(rows, columns, users)[0], copy=False)
+
+    @cached_property
+    def _reserve(self) -> fca.Concepts:
+        return fca.Concepts(self._context, self._reserve_extents)
+
+    @cached_property
+    def _in_no_child(self) -> Bools:
+        return np.bincount(self.concepts.members.columns, minlength=self.ratings.n_users) == 0
+
+    def _serving(self, user: int) -> fca.Concepts:
+        return self._reserve if self._in_no_child[user] else self.concepts
+
+    @cached_property
+    def _best_confidences(self) -> Floats:
+        fallback = fca.best_confidences(self._reserve, self._in_no_child)
+        return np.maximum(fca.best_confidences(self.concepts), fallback)

@@ -1,0 +1,64 @@
+"""What the top-N models that score a user's history through an item × item matrix share."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from evorec.core.arrays import Floats, Ints
+from evorec.core.kernels import kernel
+from evorec.core.settings import Probability
+from evorec.data import Ratings, Rows
+from evorec.models.base import Model
+from evorec.models.reasons import Reason, because_of_items
+
+
+class ItemWeightsModel(Model):
+    """score(u, ·) = x_u·W, where x is 1 for a liked item and `unliked` for any other rated one."""
+
+    unliked: Probability = 0.3
+
+    def reason(self, user: int, item: int) -> Reason | None:
+        return because_of_items(self.ratings, self._histories[[user]], self.weights, item)
+
+    def _learn_weights(self, ratings: Ratings) -> Any:
+        """W, dense or sparse."""
+        raise NotImplementedError
+
+    def _fit(self, ratings: Ratings) -> None:
+        self.weights = self._learn_weights(ratings)
+
+    def _adapt(self, previous: Self) -> None:
+        same = previous.settings() == self.settings()
+        self.weights = previous.weights if same else self._learn_weights(self.ratings)
+
+    @cached_property
+    def _histories(self) -> sparse.csr_array:
+        rows = strengths(self.ratings.by_user, self.ratings, self.unliked)
+        return rows.to_scipy(rows.values.astype(self.weights.dtype))
+
+    def _scores(self, users: Ints) -> Floats:
+        product = self._histories[users] @ self.weights
+        scores = product.toarray() if sparse.issparse(product) else product
+        return np.where(scores == 0, np.nan, scores)
+
+
+def strengths(rows: Rows, ratings: Ratings, unliked: float) -> Rows:
+    """1 in place of each liked rating, and `unliked` in place of the others."""
+    return rows.with_values(np.where(rows.values >= ratings.scale.liked, 1.0, unliked))
+
+
+@kernel
+def products(left: Rows, right: Rows, targets: Ints) -> Floats:
+    """These rows of the matrix product left·right, dense."""
+    out = np.zeros((len(targets), right.width))
+    for place, target in enumerate(targets):
+        row = out[place]
+        for cell in range(left.starts[target], left.starts[target + 1]):
+            middle, x = left.columns[cell], left.values[cell]
+            start, stop = right.starts[middle], right.starts[middle + 1]
+            columns, values = right.columns[start:stop], right.values[start:stop]
+            for j in range(len(columns)):
+                row[np.uint32(columns[j])] += x * values[j]
+    return out
