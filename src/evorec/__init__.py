@@ -8,7 +8,15 @@ if TYPE_CHECKING:
     from evorec.data import Ratings, load_dataset, read_ratings
     from evorec.models import load_model, make_model, save_model
 
-__all__ = ["EvorecError", "Ratings", "load_dataset", "load_model", "make_model", "read_ratings", "save_model"]
+__all__ = [
+    "EvorecError",
+    "Ratings",
+    "load_dataset",
+    "load_model",
+    "make_model",
+    "read_ratings",
+    "save_model",
+]
 
 # Names are imported on first use, so that `evorec --help` does not wait for NumPy and numba.
 _HOMES = {

@@ -13,6 +13,10 @@ class DatasetError(EvorecError):
     """A named data set that is damaged or cannot be had."""
 
 
+class UnavailableError(DatasetError):
+    """A named data set that no source could give."""
+
+
 class TooLargeError(InputError):
     """Work past a stated limit, or past the machine's memory."""
 

@@ -3,12 +3,14 @@
 A job must depend on its argument alone, so results never depend on where it ran.
 """
 
+import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 from tqdm import tqdm
@@ -19,7 +21,7 @@ from evorec.core.kernels import thread_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_client: ContextVar[Any] = ContextVar("client", default=None)
+_address: ContextVar[str | None] = ContextVar("address", default=None)
 _inside_job: ContextVar[bool] = ContextVar("inside_job", default=False)
 
 
@@ -29,25 +31,22 @@ def parallel_map(
     """`job` of each item, in order. `progress` labels a bar. Jobs within a job run one by one."""
     listed = list(items)
     hidden = progress is None or _inside_job.get()
-    return list(tqdm(parallel_results(job, listed), progress, len(listed), leave=False, disable=hidden))
+    return list(
+        tqdm(parallel_results(job, listed), progress, len(listed), leave=False, disable=hidden)
+    )
 
 
 @contextmanager
 def cluster(address: str | None) -> Iterator[None]:
-    """Send the block's jobs to the Dask scheduler at this address, if one is given."""
-    if not address:
-        yield
-        return
-    if not find_spec("distributed"):
-        raise InputError("A scheduler needs Dask. Install it with: pip install 'evorec[dask]'")
-    from distributed import Client
+    """Send the block's jobs to the Dask scheduler at this address, if one is given.
 
-    with Client(address, timeout=10, set_as_default=False) as client:
-        token = _client.set(client)
-        try:
-            yield
-        finally:
-            _client.reset(token)
+    `EVOREC_SCHEDULER` does the same for a whole program, such as a notebook.
+    """
+    token = _address.set(address)
+    try:
+        yield
+    finally:
+        _address.reset(token)
 
 
 def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterable[Result]:
@@ -55,16 +54,30 @@ def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterab
     call = partial(_run, job)
     if _inside_job.get():
         return map(job, items)
-    if client := _client.get():
-        # Data travels inside each task, so the scheduler can rerun it when a worker is lost.
-        futures = [client.submit(partial(call, item), pure=False) for item in items]
-        return (future.result() for future in futures)
+    if address := _address.get() or os.environ.get("EVOREC_SCHEDULER"):
+        return _on_cluster(address, call, items)
     if min(thread_count(), len(items)) < 2:
         return map(call, items)
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         # Memory maps are read-only, and numba would compile every kernel again for them.
         pool = joblib.Parallel(thread_count(), return_as="generator", max_nbytes=None)
         return pool(joblib.delayed(call)(item) for item in items)
+
+
+def _on_cluster(address: str, job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+    if not find_spec("distributed"):
+        raise InputError("A scheduler needs Dask, which comes with evorec's `dask` extra.")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Could not reach a Dask scheduler at {address}: {error}") from None
+    with client, warnings.catch_warnings():
+        # Data travels inside each task, so that the scheduler can rerun it if a worker is lost.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        futures = [client.submit(partial(job, item), pure=False) for item in items]
+        yield from (future.result() for future in futures)
 
 
 def _run(job: Callable[[Item], Result], item: Item) -> Result:

@@ -42,7 +42,9 @@ class Settings:
 def _checkers(cls: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(cls, include_extras=True)
     # Wrapped in a list, because pydantic takes no configuration for a bare dataclass.
-    wrapped = {field.name: GenericAlias(list, hints[field.name]) for field in dataclasses.fields(cls)}
+    wrapped = {
+        field.name: GenericAlias(list, hints[field.name]) for field in dataclasses.fields(cls)
+    }
     return {name: TypeAdapter(hint, config=_CONFIG) for name, hint in wrapped.items()}
 
 

@@ -13,6 +13,7 @@ from evorec.data import sources
 from evorec.data.catalog import DATASETS, find_dataset
 from evorec.data.ratings import Ratings
 from evorec.data.reading import read_ratings
+from evorec.data.splits import Split, consecutive_folds, random_folds
 from evorec.data.titles import Titles
 
 logger = logging.getLogger(__name__)
@@ -27,6 +28,13 @@ def load_dataset(name: str) -> Ratings:
 def load_ratings(data: str | Path) -> Ratings:
     """A named data set, or else a file."""
     return load_dataset(str(data)) if data in DATASETS else read_ratings(data)
+
+
+def standard_folds(data: str, ratings: Ratings, folds: int = 5, *, seed: int = 0) -> list[Split]:
+    """`u1` to `u5` for five folds of `ml-100k`, and random folds for anything else."""
+    if (data, folds, len(ratings)) == ("ml-100k", 5, 100_000):
+        return consecutive_folds(ratings)
+    return random_folds(ratings, folds, seed=seed)
 
 
 def load_titles(name: str) -> Titles:

@@ -120,7 +120,9 @@ class Ratings:
             users=np.append(self.users, np.full(known.sum(), self.n_users)),
             items=np.append(self.items, items[known]),
             values=np.append(self.values, own.values[known]),
-            timestamps=times if times is None else times.append(times[[times.argmax()] * known.sum()]),
+            timestamps=times
+            if times is None
+            else times.append(times[[times.argmax()] * known.sum()]),
             user_ids=self.user_ids.with_new("new user"),
         )
 

@@ -94,7 +94,10 @@ class League:
         """
         needed = {name for model in self.models.values() for name in member_names(model)}
         trainings = [Training.of(s.train, by_time=self.by_time, seed=self.seed) for s in splits]
-        work, total = partial(_play, self.trials, self.seed, deadline), len(splits) * len(self.models)
+        work, total = (
+            partial(_play, self.trials, self.seed, deadline),
+            len(splits) * len(self.models),
+        )
         with tqdm(None, "Models", total, leave=False, initial=len(self.outcomes)) as bar:
             for members_turn in (True, False):
                 jobs = list(self._jobs(splits, trainings, needed, members_turn))

@@ -1,5 +1,7 @@
 """A league's tables, and what they advise."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -44,6 +46,19 @@ def tuned_settings(league: League) -> pd.DataFrame:
         for task in HEADLINE
     }
     return pd.DataFrame(columns).fillna("").rename_axis("model")
+
+
+def blend_gain(league: League, task: Task) -> dict[str, Any]:
+    """The task's own blend against the best single model: its relative gain, and the paired test."""
+    scores, blend = pooled_scores(league, task), "blend" if task == "ratings" else "rank-blend"
+    singles = [name for name in scores if not member_names(league.models[name])]
+    if blend not in scores or not singles:
+        return {"task": task, "blend": None}
+    best, lead = scores[singles[0]], scores[blend].against(scores[singles[0]])
+    shares = np.array(lead[:3]) / (abs(best.loss) or np.nan)
+    gain, low, high = shares if task == "lists" else 1 - np.sqrt(np.maximum(1 - shares, 0))
+    names = {"task": task, "blend": blend, "best single": singles[0]}
+    return names | {"gain": gain, "low": low, "high": high, "p": lead.p}
 
 
 def advice(league: League, task: Task) -> str:

@@ -67,7 +67,9 @@ def tune(
 
     if ranges and judged and trials > 1:
         cube = Box([0] * len(ranges), [1] * len(ranges))
-        RandomSearch(population=trials - 1).minimize(objective, cube, evaluations=trials - 1, seed=seed)
+        RandomSearch(population=trials - 1).minimize(
+            objective, cube, evaluations=trials - 1, seed=seed
+        )
     best = dict(zip(judged, np.argmin(losses, axis=0).tolist(), strict=True)) if losses else {}
     probes = {t: first.adapted(**tried[t]) if t else first for t in {0, *best.values()}}
     every: list[Task] = tasks or (["ratings", "lists"] if model.predicts_ratings else ["lists"])

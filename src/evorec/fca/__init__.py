@@ -8,9 +8,9 @@ Concept(extent=(0, 1), intent=(0, 1))
 """
 
 from evorec.fca.context import Concept, Concepts, Context
+from evorec.fca.enumeration import covers, lattice
 from evorec.fca.genetic import Breeding, acga, crossover, extent_similarity, mutate
 from evorec.fca.heuristic import grhc
-from evorec.fca.enumeration import covers, lattice
 from evorec.fca.racs import best_confidences, confidence
 
 __all__ = [

@@ -48,7 +48,9 @@ class Context(NamedTuple):
 
     @classmethod
     def _from_rows(cls, by_user: Rows, by_item: Rows) -> Self:
-        items_of, users_of = (bitsets.pack(r.starts, r.columns, r.width) for r in (by_user, by_item))
+        items_of, users_of = (
+            bitsets.pack(r.starts, r.columns, r.width) for r in (by_user, by_item)
+        )
         return cls(items_of, users_of, bitsets.full(by_item.width), bitsets.full(by_user.width))
 
     def common_items(self, users: Iterable[int]) -> tuple[int, ...]:

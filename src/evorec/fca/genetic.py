@@ -52,7 +52,9 @@ def acga(parents: Concepts, similarities: Callable[[Ints], Floats], rules: Breed
             broods.append(children[: rules.max_children or None])
         return bitsets.distinct(np.concatenate(broods))
 
-    return Concepts(context, bitsets.distinct(np.concatenate(map_blocks(breed, len(users), len(users)))))
+    return Concepts(
+        context, bitsets.distinct(np.concatenate(map_blocks(breed, len(users), len(users))))
+    )
 
 
 def crossover(context: Context, first: Concept, second: Concept) -> Concept:

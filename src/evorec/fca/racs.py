@@ -39,7 +39,10 @@ def voter_weights(
 
     The confidence is a mean over a concept's users, so the whole sum is one weighted vote.
     """
-    votes, weights = np.zeros(len(similarity)), concept_weights(members, concepts, user, similarity, power)
+    votes, weights = (
+        np.zeros(len(similarity)),
+        concept_weights(members, concepts, user, similarity, power),
+    )
     for j, concept in enumerate(concepts):
         extent = members.columns[members.starts[concept] : members.starts[concept + 1]]
         share = weights[j] / max(len(extent) - 1, 1)

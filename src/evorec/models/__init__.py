@@ -4,7 +4,16 @@ from evorec.models.base import Model, RatingModel
 from evorec.models.registry import MODELS, make_model, model_class, model_name
 from evorec.models.storage import load_model, save_model
 
-__all__ = ["MODELS", "Model", "RatingModel", "load_model", "save_model", "make_model", "model_class", "model_name"]
+__all__ = [
+    "MODELS",
+    "Model",
+    "RatingModel",
+    "load_model",
+    "make_model",
+    "model_class",
+    "model_name",
+    "save_model",
+]
 
 
 def __getattr__(class_name: str) -> type[Model]:

@@ -109,7 +109,9 @@ def _descend(
 
 
 @kernel
-def _negated_sums(users: Ints, items: Ints, p: _Side, q: _Side, offset: float, out: Singles) -> None:
+def _negated_sums(
+    users: Ints, items: Ints, p: _Side, q: _Side, offset: float, out: Singles
+) -> None:
     width = p.vectors.shape[1]
     for j in range(len(out)):
         u, i = users[j], items[j]

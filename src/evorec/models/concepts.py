@@ -137,7 +137,11 @@ class ACGA(GRHC):
     mutation: bool = True
     max_parents: Count | None = 20
 
-    search_space: ClassVar = {"alpha": Range(3, 10), "beta": Range(8, 40), "power": Range(4.0, 16.0)}
+    search_space: ClassVar = {
+        "alpha": Range(3, 10),
+        "beta": Range(8, 40),
+        "power": Range(4.0, 16.0),
+    }
 
     def breed(self, parents: fca.Concepts) -> fca.Concepts:
         """One generation of children."""

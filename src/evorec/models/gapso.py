@@ -10,8 +10,7 @@ from evorec.core.settings import Count, Natural
 from evorec.data import Ratings, holdout, sample_users
 from evorec.models.gapso_fitness import SimilarityFitness
 from evorec.models.neighborhood import NeighborModel
-from evorec.optimize import GA, GAPSO, PSO, Box, Optimizer, RandomSearch, Result
-from evorec.optimize import Range
+from evorec.optimize import GA, GAPSO, PSO, Box, Optimizer, RandomSearch, Range, Result
 from evorec.similarity import Similarity, WeightedDifference
 
 OPTIMIZERS: dict[str, Optimizer] = {
@@ -61,7 +60,9 @@ class EvolvedKNN(NeighborModel):
         bands, space = Box(edges[1:], edges[:-1]), Box([-1] * self.steps, [1] * self.steps)
         if self.genome == "extended":
             bands, space = _with_extra_genes(bands), _with_extra_genes(space)
-        optimizer = OPTIMIZERS[self.optimizer] if isinstance(self.optimizer, str) else self.optimizer
+        optimizer = (
+            OPTIMIZERS[self.optimizer] if isinstance(self.optimizer, str) else self.optimizer
+        )
         start = bands.sample(optimizer.population, np.random.default_rng([self.seed, 1]))
         found = optimizer.minimize(
             lambda points: fitness(self._decode(points)),

@@ -57,14 +57,18 @@ class Side:
         mean = self._tau * residuals[used].sum(axis=0) / certainty
         residuals -= mean + rng.standard_normal(len(mean)) / np.sqrt(certainty)
         noise = rng.standard_normal(self._y.shape, np.float32)
-        _draw_implicit(self._columns, self._norms, residuals, self._y, self._tau, self._lambda, noise)
+        _draw_implicit(
+            self._columns, self._norms, residuals, self._y, self._tau, self._lambda, noise
+        )
         self._prior = self.vectors - residuals
         self._tau = self._draw_precisions(residuals[used])
         self._lambda = self._draw_precisions(self._y[self._columns.sizes > 0])
 
     def _draw_precisions(self, values: Singles) -> Singles:
         squares = (values.astype(np.float64) ** 2).sum(axis=0)
-        return self._rng.gamma((1 + len(values)) / 2, 2 / (_SPREAD_PRIOR + squares)).astype(np.float32)
+        return self._rng.gamma((1 + len(values)) / 2, 2 / (_SPREAD_PRIOR + squares)).astype(
+            np.float32
+        )
 
 
 @kernel
@@ -118,7 +122,12 @@ def _lower_gram(design: Singles, count: int, size: int, gram: Singles) -> None:
             s0 = s1 = s2 = s3 = splat(np.float32(0))
             for j in range(count):
                 z, line = load(design, j * width + lane), design[j, a:]
-                s0, s1, s2, s3 = s0 + z * line[0], s1 + z * line[1], s2 + z * line[2], s3 + z * line[3]
+                s0, s1, s2, s3 = (
+                    s0 + z * line[0],
+                    s1 + z * line[1],
+                    s2 + z * line[2],
+                    s3 + z * line[3],
+                )
             store(gram, a * width + lane, s0)
             store(gram, (a + 1) * width + lane, s1)
             store(gram, (a + 2) * width + lane, s2)

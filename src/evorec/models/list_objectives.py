@@ -1,13 +1,15 @@
 """One user's choice of a list from their candidates: three objectives, and ways to search them."""
 
+import random
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.optimize import Composition, Front, FrontSearch, Subsets
+from evorec.optimize.spaces import Genes
 
 OBJECTIVES = ["relevance", "novelty", "diversity"]
 
@@ -30,22 +32,56 @@ class ListProblem:
     def __call__(self, lists: Ints) -> Floats:
         return _objectives(self.scores, self.novelty, self.distances, lists)
 
+    @cached_property
+    def spreads(self) -> Floats:
+        """Each objective's spread over the candidates, which makes weights comparable."""
+        apart = self.distances[np.triu_indices(len(self.items), 1)]
+        return np.maximum(
+            [self.scores.std(), self.novelty.std(), apart.std() if len(apart) else 0], 1e-12
+        )
+
     def greedy_front(self, steps: int) -> Front:
         """Greedy re-ranking (MMR), with every three weights that are multiples of 1/`steps`."""
-        apart = self.distances[np.triu_indices(len(self.items), 1)]
-        spreads = [values.std() if len(values) else 0 for values in (self.scores, self.novelty, apart)]
-        weights = _weight_grid(steps) / np.maximum(spreads, 1e-12)
+        weights = _weight_grid(steps) / self.spreads
         lists = _greedy(self.scores, self.novelty, self.distances, weights, self.length)
         return Front.of(lists, self(lists))
 
-    def search(self, optimizer: FrontSearch, evaluations: int, start: Front | None = None) -> Front:
-        """The front after this many more lists. The first population is spread over `start`."""
-        space, seeds = Subsets(len(self.items), self.length), None
+    def search(
+        self,
+        optimizer: FrontSearch,
+        evaluations: int,
+        start: Front | None = None,
+        local: bool = True,
+    ) -> Front:
+        """The front after this many more lists. The first population is spread over `start`.
+
+        With `local`, a mutation is a step of local search; without, it brings in a random item.
+        """
+        space, seeds = _LocalLists(self) if local else Subsets(len(self.items), self.length), None
         if start is not None:
             spread = np.linspace(0, len(start) - 1, min(len(start), optimizer.population))
             seeds = start.points[spread.round().astype(int)]
-        found = optimizer.minimize(self, space, evaluations=evaluations, seed=self.seed, start=seeds)
+        found = optimizer.minimize(
+            self, space, evaluations=evaluations, seed=self.seed, start=seeds
+        )
         return found if start is None else start.merged(found.points, found.values)
+
+
+class _LocalLists(Subsets):
+    """Mutation makes the best single swap for a random weighting of the objectives."""
+
+    def __init__(self, problem: ListProblem) -> None:
+        super().__init__(len(problem.items), problem.length)
+        self._problem = problem
+
+    def mutate(self, genes: Genes, rate: float) -> None:
+        if random.random() < rate * self.size and self.size < self.count:
+            problem = self._problem
+            weights = np.array([random.expovariate(1) for _ in OBJECTIVES]) / problem.spreads
+            parts = (problem.scores, problem.novelty, problem.distances)
+            place, newcomer = _best_swap(*parts, weights, np.array(genes))
+            genes[place] = newcomer
+            genes.sort()
 
 
 def pick(front: Front, knob: float | str) -> int:
@@ -84,7 +120,9 @@ def _objectives(scores: Floats, novelty: Floats, distances: Floats, lists: Ints)
 
 
 @kernel
-def _greedy(scores: Floats, novelty: Floats, distances: Floats, weights: Floats, length: int) -> Ints:
+def _greedy(
+    scores: Floats, novelty: Floats, distances: Floats, weights: Floats, length: int
+) -> Ints:
     """Add the item with the best weighted score, novelty and mean distance to those so far."""
     lists, count = np.empty((len(weights), length), np.int64), len(scores)
     own, apart = np.empty(count), np.empty(count)
@@ -104,3 +142,22 @@ def _greedy(scores: Floats, novelty: Floats, distances: Floats, weights: Floats,
             for j in range(count):
                 apart[j] += distances[best, j]
     return lists
+
+
+@kernel
+def _best_swap(
+    scores: Floats, novelty: Floats, distances: Floats, weights: Floats, places: Ints
+) -> tuple[int, int]:
+    pull = 2 * weights[2] / max(len(places) - 1, 1)
+    worth = weights[0] * scores + weights[1] * novelty
+    for place in places:
+        worth += pull * distances[place]
+    inside = worth[places]
+    worth[places] = -np.inf
+    best, highest = (0, 0), -np.inf
+    for j, place in enumerate(places):
+        for newcomer in range(len(worth)):
+            gain = worth[newcomer] - pull * distances[place, newcomer] - inside[j]
+            if gain > highest:
+                best, highest = (j, newcomer), gain
+    return best

@@ -65,7 +65,9 @@ class ListTables:
             return self.thesis_terms[np.arange(self.techniques), removed, shares].sum(axis=1)
         rows = list(map(tuple, chromosomes.tolist()))
         known = self._known.setdefault(kind, {})
-        known.update({row: self.by_user(np.array(row), kind).mean() for row in {*rows} - known.keys()})
+        known.update(
+            {row: self.by_user(np.array(row), kind).mean() for row in {*rows} - known.keys()}
+        )
         return np.array([known[row] for row in rows])
 
     def by_user(self, chromosome: Ints, kind: Fitness = "error") -> Floats:
@@ -76,7 +78,11 @@ class ListTables:
         """
         shares, removed = np.split(chromosome, 2)
         if kind == "thesis":
-            return shares @ self._prefix_errors[np.arange(len(shares)), removed, :, shares] / self.length
+            return (
+                shares
+                @ self._prefix_errors[np.arange(len(shares)), removed, :, shares]
+                / self.length
+            )
         values, sizes = self.delivered(chromosome)
         if kind == "ndcg":
             return -(values @ discounts(self.length))

@@ -57,7 +57,10 @@ class NeighborModel(RatingModel):
             bounds = starts[part.start : part.stop + 1]
             own = wanted[bounds[0] : bounds[-1]]
             return np.array(
-                [weighted_means(similarities, bounds - bounds[0], own, deviations, r) for r in rules]
+                [
+                    weighted_means(similarities, bounds - bounds[0], own, deviations, r)
+                    for r in rules
+                ]
             )
 
         means = np.empty((len(ks), len(order)))

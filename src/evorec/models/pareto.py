@@ -41,7 +41,7 @@ class ParetoLists(Model):
     candidates: Count = 60
     sweep: Count = 20
     evaluations: Count = 400
-    optimizer: InstanceOf[NSGA2] = NSGA2(population=40, crossover=0.5, mutation=0.7)
+    optimizer: InstanceOf[NSGA2] = NSGA2(population=40, crossover=0.3, mutation=1.0)
     seed: Natural = 0
 
     def over(self, fitted: Model) -> Self:
@@ -62,7 +62,9 @@ class ParetoLists(Model):
             frame.insert(0, "user", labels[row])
             frame.insert(1, "items", list(map(tuple, item_ids[problem.items[front.points]])))
             known = codes[row] >= 0 and self.ratings.user_counts[codes[row]]
-            frames.append(frame.assign(chosen=frame.index == pick(front, self.knob if known else 0)))
+            frames.append(
+                frame.assign(chosen=frame.index == pick(front, self.knob if known else 0))
+            )
         columns = ["user", "items", *OBJECTIVES, "chosen"]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
@@ -85,7 +87,9 @@ class ParetoLists(Model):
         for first in range(0, len(users), _BATCH):
             problems = self.problems(users[first : first + _BATCH], n)
             run: Any = parallel_map if len(problems) > _FEW_USERS else map
-            for (row, problem), front in zip(problems.items(), run(solve, problems.values()), strict=True):
+            for (row, problem), front in zip(
+                problems.items(), run(solve, problems.values()), strict=True
+            ):
                 yield first + row, problem, front
 
     def reason(self, user: int, item: int) -> Reason | None:

@@ -70,7 +70,9 @@ class PerUser(Ensemble, RatingModel):
         return [(self.fitted[m], np.flatnonzero(chosen == m)) for m in np.unique(chosen)]
 
 
-def member_losses(predictions: Floats, held: Ratings, criterion: Criterion) -> tuple[Floats, Floats]:
+def member_losses(
+    predictions: Floats, held: Ratings, criterion: Criterion
+) -> tuple[Floats, Floats]:
     """For each column of predictions: every user's loss (NaN with no rating), and the overall one.
 
     The loss is NRMSE, or minus the half-life utility above the middle of the scale.

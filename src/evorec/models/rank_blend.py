@@ -74,7 +74,11 @@ class RankBlend(Ensemble):
         space = Box([-0.5] * count, [1] * count)
         found = []
         for seed in np.random.SeedSequence(self.seed).generate_state(self.searches).tolist():
-            best = GAPSO().minimize(loss, space, evaluations=self.evaluations, seed=seed, start=start).best
+            best = (
+                GAPSO()
+                .minimize(loss, space, evaluations=self.evaluations, seed=seed, start=start)
+                .best
+            )
             found.append(best / (np.abs(best).sum() or 1))
         self._weights = np.mean(found, axis=0)
 

@@ -21,7 +21,11 @@ class RP3Beta(ItemWeightsModel):
     alpha: Positive = 0.5
     beta: NonNegative = 0.6
 
-    search_space: ClassVar = {"k": Range(50, 800), "alpha": Range(0.3, 1.0), "beta": Range(0.4, 0.8)}
+    search_space: ClassVar = {
+        "k": Range(50, 800),
+        "alpha": Range(0.3, 1.0),
+        "beta": Range(0.4, 0.8),
+    }
 
     def _learn_weights(self, ratings: Ratings) -> Any:
         users = self._steps(strengths(ratings.by_user, ratings, self.unliked))

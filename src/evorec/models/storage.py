@@ -32,7 +32,15 @@ _PARTS: dict[str, Any] = {
     for part in (WeightedDifference, *map(vars(optimize).get, optimize.__all__))
     if isinstance(part, type) and issubclass(part, Settings)
 }
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    RuntimeError,
+)
 
 
 def save_model(model: Model, path: str | Path, titles: Titles | None = None) -> None:
@@ -131,7 +139,9 @@ class _Writer:
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, stored: dict[str, Any]) -> None:
         self._archive = archive
-        users, items, values, times = (self.value(stored[n]) for n in ("users", "items", "values", "times"))
+        users, items, values, times = (
+            self.value(stored[n]) for n in ("users", "items", "values", "times")
+        )
         user_ids, item_ids = (Ids(pd.Index(stored[name])) for name in ("user_ids", "item_ids"))
         for codes, ids in ((users, user_ids), (items, item_ids)):
             if codes.shape != values.shape or not 0 <= codes.min() <= codes.max() < len(ids):

@@ -33,7 +33,9 @@ class TimedEASE(EASE):
         order = np.lexsort((ratings.items, times, ratings.users))
         users, items, times = ratings.users[order], ratings.items[order], times[order]
         moments = np.cumsum((np.diff(users, prepend=-1) != 0) | (np.diff(times, prepend=0) != 0))
-        places = (np.searchsorted(moments, moments) + np.searchsorted(moments, moments, "right")) / 2
+        places = (
+            np.searchsorted(moments, moments) + np.searchsorted(moments, moments, "right")
+        ) / 2
         histories = Rows(ratings.by_user.starts, items, places, ratings.n_items)
         cells = Rows.from_cells(items, users, places, (ratings.n_items, ratings.n_users))
         return lambda rows: _closeness(cells, histories, rows, self.window)

@@ -19,7 +19,15 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 18, 60
 _DOUBLE_COLON = "\x1f"  # stands in for MovieLens's "::", since a separator is one character
 _SEPARATOR_NAMES = {"\t": "tab", " ": "space", _DOUBLE_COLON: "::"}
-_UNREADABLE = (OSError, EOFError, LookupError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    LookupError,
+    ValueError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 class Grid(NamedTuple):
@@ -61,7 +69,9 @@ def _unpack(path: Path) -> tuple[str, bytes]:
     if path.suffix.lower() != ".zip":
         return path.suffix.lower(), path.read_bytes()
     with zipfile.ZipFile(path) as archive:
-        files = [f for f in archive.infolist() if not f.is_dir() and PurePath(f.filename).name[0] != "."]
+        files = [
+            f for f in archive.infolist() if not f.is_dir() and PurePath(f.filename).name[0] != "."
+        ]
         if len(files) != 1:
             raise InputError(f"it holds {len(files)} files, not one. Unpack the one you want.")
         _require_size(files[0].file_size)
@@ -76,7 +86,9 @@ def _limited(stream: IO[bytes]) -> bytes:
 
 def _require_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise TooLargeError("it is over the limit of 1 GB. Load it yourself for Ratings.from_frame.")
+        raise TooLargeError(
+            "it is over the limit of 1 GB. Load it yourself for Ratings.from_frame."
+        )
 
 
 def _sheet(content: bytes, name: str | None) -> pd.DataFrame:
@@ -91,7 +103,9 @@ def _parquet(content: bytes) -> pd.DataFrame:
     frame = pd.read_parquet(io.BytesIO(content), dtype_backend="numpy_nullable")
     frame = frame.reset_index(drop=not any(frame.index.names))
     header = pd.DataFrame([frame.columns], columns=frame.columns)
-    return pd.concat([header.astype(str), frame.astype(str)]).set_axis(range(frame.shape[1]), axis=1)
+    return pd.concat([header.astype(str), frame.astype(str)]).set_axis(
+        range(frame.shape[1]), axis=1
+    )
 
 
 def _text(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, str]:
@@ -113,7 +127,10 @@ def _text(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, str]:
         skip_blank_lines=False,
         skipinitialspace=True,
     )
-    return cells, f"{encoding} text, separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}"
+    return (
+        cells,
+        f"{encoding} text, separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}",
+    )
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:

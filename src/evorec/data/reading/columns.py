@@ -59,13 +59,21 @@ def split_header(cells: pd.DataFrame, options: ReadOptions, width: int = 2) -> T
     numeric = [c for c in cells if _mostly_numbers(sample[c][len(sample) // 2 :])]
 
     def is_data(row: int) -> bool:
-        return all(are_numbers(top[c][row : row + 1]).all() or _blank(top[c].iloc[row]) for c in numeric)
+        return all(
+            are_numbers(top[c][row : row + 1]).all() or _blank(top[c].iloc[row]) for c in numeric
+        )
 
     def is_real(row: int) -> bool:
-        comment = top.iloc[row, 0].startswith("#") and not (numeric and is_data(row) and filled[row] >= usual)
+        comment = top.iloc[row, 0].startswith("#") and not (
+            numeric and is_data(row) and filled[row] >= usual
+        )
         return not comment and (filled[row] >= usual or (filled[row] >= width and is_data(row)))
 
-    headers = [row for row in range(len(top)) if named[row] and (row == 0 or not numeric or not is_data(row))]
+    headers = [
+        row
+        for row in range(len(top))
+        if named[row] and (row == 0 or not numeric or not is_data(row))
+    ]
     if headers and options.header is not False:
         # A title can name the columns too, so the last such row before the data is the header.
         first = next(row for row in headers if row + 1 not in headers)

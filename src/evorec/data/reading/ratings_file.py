@@ -1,9 +1,9 @@
 """A file of ratings."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,11 @@ def read_history(path: str | Path, clicks: bool) -> pd.DataFrame:
         if not named.keys() >= set(wanted):
             raise InputError(f"expected the columns {' and '.join(wanted)}.")
         history = parse_ids(table.body[named["item"]], "item").to_frame("item")
-        return history if clicks else history.assign(rating=parse_ratings(table.body[named["rating"]], None))
+        return (
+            history
+            if clicks
+            else history.assign(rating=parse_ratings(table.body[named["rating"]], None))
+        )
 
 
 @contextmanager

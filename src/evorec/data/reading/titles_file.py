@@ -25,4 +25,6 @@ def read_titles(path: str | Path) -> Titles:
         body = cells[1:] if items else cells
         item = items[0] if items else cells.columns[0]
         title = titles[0] if items and len(titles) else cells.columns.drop(item)[0]
-        return Titles(dict(zip(map(id_key, parse_ids(body[item], "item")), body[title], strict=True)))
+        return Titles(
+            dict(zip(map(id_key, parse_ids(body[item], "item")), body[title], strict=True))
+        )

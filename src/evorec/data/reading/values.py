@@ -47,7 +47,9 @@ def parse_ratings(column: pd.Series, decimal: str | None) -> pd.Series:
         text = text.str.replace(",", ".")
     elif decimal:
         mark = "," if decimal == "." else "."
-        text = text.str.replace(rf"[{mark}](\d{{3}})\b", r"\1", regex=True).str.replace(decimal, ".")
+        text = text.str.replace(rf"[{mark}](\d{{3}})\b", r"\1", regex=True).str.replace(
+            decimal, "."
+        )
     numbers = pd.to_numeric(text, errors="coerce").to_numpy(np.float64, na_value=np.nan)
     odd = ~np.isfinite(numbers) & ~text.str.lower().isin(MISSING).to_numpy()
     _refuse(column, odd[codes], "has a rating that is not a finite number")
@@ -65,9 +67,13 @@ def parse_times(column: pd.Series, day_first: bool | None) -> list[pd.Series]:
     orders = [False, True] if day_first is None else [day_first]
     if day_first is None and present.str.match(r"\d{1,2}\.\d{1,2}\.").all():
         orders = [True]  # dots are only ever written day first
-    readings = [_dates(text, order) for order in orders[: 1 + present.str.match(_DAY_AND_MONTH).any()]]
+    readings = [
+        _dates(text, order) for order in orders[: 1 + present.str.match(_DAY_AND_MONTH).any()]
+    ]
     failures = [reading.isna() & text.notna() for reading in readings]
-    valid = [reading for reading, failed in zip(readings, failures, strict=True) if not failed.any()]
+    valid = [
+        reading for reading, failed in zip(readings, failures, strict=True) if not failed.any()
+    ]
     if not valid:
         advice = "has a timestamp that cannot be read. To ignore times, use --timestamp-column none"
         _refuse(column, min(failures, key=sum), advice)
@@ -75,11 +81,15 @@ def parse_times(column: pd.Series, day_first: bool | None) -> list[pd.Series]:
 
 
 def _dates(text: pd.Series, day_first: bool) -> pd.Series:
-    parts = text.str.extract(_DAY_AND_MONTH + "(.*)") if text.str.match(_DAY_AND_MONTH).any() else None
+    parts = (
+        text.str.extract(_DAY_AND_MONTH + "(.*)") if text.str.match(_DAY_AND_MONTH).any() else None
+    )
     if parts is not None:
         day, month = (parts[0], parts[1]) if day_first else (parts[1], parts[0])
         century = np.where(parts[2].str.len() == 4, "", np.where(parts[2] < "69", "20", "19"))
-        rewritten = century + parts[2] + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[3]
+        rewritten = (
+            century + parts[2] + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[3]
+        )
         text = rewritten.fillna(text).mask(pd.to_numeric(month) > 12)
     return pd.to_datetime(text, format="mixed", utc=True, errors="coerce")
 

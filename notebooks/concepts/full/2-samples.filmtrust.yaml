@@ -1,0 +1,3 @@
+data: filmtrust
+sizes: [[500, 2071]]
+draws: 5

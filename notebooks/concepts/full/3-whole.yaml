@@ -1,0 +1,3 @@
+users: null
+splits: 5
+literal_parents: 20

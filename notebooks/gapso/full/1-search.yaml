@@ -1,0 +1,3 @@
+folds: 5
+seeds: 3
+evaluations: 450

@@ -1,0 +1,3 @@
+folds: 5
+evaluations: 450
+trials: 40

@@ -1,0 +1,2 @@
+blocks: 8
+seeds: 20

@@ -1,0 +1,2 @@
+blocks: 6
+neighbors: [20, 50, 150]

@@ -1,0 +1,4 @@
+split: time
+users: null
+trials: 8
+leave_out: []

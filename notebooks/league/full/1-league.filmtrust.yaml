@@ -1,0 +1,4 @@
+data: filmtrust
+users: null
+trials: 8
+leave_out: []

@@ -1,0 +1,4 @@
+data: jester
+users: 5000
+trials: 8
+leave_out: []

@@ -1,0 +1,4 @@
+split: folds
+users: null
+trials: 8
+leave_out: []

@@ -1,0 +1,2 @@
+data: ml-1m
+full_blends: true

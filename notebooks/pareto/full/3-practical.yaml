@@ -1,0 +1,2 @@
+users: null
+rival_users: 200

@@ -1,0 +1,2 @@
+seeds: 5
+folds: 5

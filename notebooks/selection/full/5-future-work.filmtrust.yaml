@@ -1,0 +1,3 @@
+data: filmtrust
+seeds: 3
+folds: 5

@@ -1,0 +1,3 @@
+data: ml-1m
+seeds: 1
+folds: 4

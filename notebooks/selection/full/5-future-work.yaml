@@ -1,0 +1,2 @@
+seeds: 2
+folds: 5

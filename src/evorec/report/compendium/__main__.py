@@ -1,0 +1,69 @@
+"""The pipeline's commands: argument parsing and printing only."""
+
+from pathlib import Path
+
+import typer
+
+from evorec.core.commands import run_app
+from evorec.core.errors import EvorecError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+def run(
+    notebook: Path, folder: Path, settings: Path | None = None, data: Path | None = None
+) -> None:
+    """Run a notebook into a folder."""
+    from evorec.report.compendium.runs import run_notebook
+
+    run_notebook(notebook, folder, settings, data)
+
+
+@app.command()
+def collect(reports: Path, runs: list[Path], readme: Path | None = None) -> None:
+    """Take finished runs into a folder of reports, and write its pages."""
+    from evorec.report.compendium.archive import Archive
+    from evorec.report.compendium.pages import write_pages
+
+    Archive(reports).collect(runs)
+    write_pages(Archive(reports), readme)
+
+
+@app.command()
+def site(reports: Path, runs: Path, folder: Path) -> None:
+    """Build the site."""
+    from evorec.report.compendium.archive import Archive
+    from evorec.report.compendium.site import build_site
+
+    build_site(Archive(reports), runs, folder)
+    print(f"The report is in {reports / 'README.md'}, and as a site in {folder / 'index.html'}.")
+
+
+@app.command()
+def verify(committed: Path, rerun: Path, tolerance: float | None = None) -> None:
+    """Name each difference between two folders of reports."""
+    from evorec.report.compendium.archive import Archive
+    from evorec.report.compendium.verify import TOLERANCE, differences
+
+    old, new = Archive(committed), Archive(rerun)
+    found = list(differences(old, new, TOLERANCE if tolerance is None else tolerance))
+    skipped = [run for run, record in new.manifest().items() if "not_rerun" in record]
+    print(*found, *(f"{run}: not rerun, so not compared" for run in skipped), sep="\n")
+    if found:
+        raise EvorecError(f"The rerun differs from {committed} in {len(found)} places.")
+    print(f"All {len(new.manifest()) - len(skipped)} runs agree with {committed}.")
+
+
+@app.command()
+def refresh(notebooks: list[Path]) -> None:
+    """Store fresh outputs in notebooks."""
+    from evorec.report.compendium import runs
+
+    for notebook in notebooks:
+        print(notebook)
+        runs.refresh(notebook)
+
+
+if __name__ == "__main__":
+    run_app(app)

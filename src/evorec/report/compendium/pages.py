@@ -1,0 +1,135 @@
+"""The Markdown pages that show an archive: its README, and a page for each study."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pandas as pd
+
+from evorec.core.files import write_atomically
+from evorec.report.compendium.archive import STUDIES, Archive
+from evorec.report.tables import escape_markdown, to_csv, to_latex, to_markdown
+
+NOTEBOOKS = Path("notebooks")
+_VERDICTS = ["reproduced", "partly", "not reproduced", "not testable"]
+_LEAGUES = ("league/1-league", "league/1-league.ml-1m")
+_FINDINGS = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
+
+
+def derived_files(archive: Archive) -> dict[str, str]:
+    """Everything in an archive that follows from its runs, by path."""
+    files = {f"{s}/README.md": _study_page(archive, s) for s in STUDIES if archive.runs(s)}
+    files["README.md"] = _front_page(archive)
+    if len(ledger := archive.ledger()):
+        files |= {"claims.csv": to_csv(ledger), "claims.tex": to_latex(ledger.drop(columns="rule"))}
+    return files
+
+
+def write_pages(archive: Archive, readme: Path | None = None) -> None:
+    """Write the derived files, and the findings between the markers of a README."""
+    for name, text in derived_files(archive).items():
+        write_atomically(archive.folder / name, text)
+    if readme:
+        write_atomically(readme, with_findings(readme.read_text("utf-8"), archive))
+
+
+def with_findings(text: str, archive: Archive) -> str:
+    return _FINDINGS.sub(
+        lambda found: f"{found[1]}{_findings(archive, 'reports/')}\n{found[2]}", text
+    )
+
+
+def _findings(archive: Archive, prefix: str = "") -> str:
+    """Each study's notes named `finding`, from its main runs."""
+    lines = []
+    for study in STUDIES:
+        runs = [run for run in archive.runs(study) if "." not in run]
+        notes = [note["text"] for run in runs if (note := archive.item(run, "note", "finding"))]
+        if notes:
+            link = f"[{study_title(study)}]({prefix}{study}/README.md)"
+            lines.append(f"- **{link}.** {escape_markdown(' '.join(notes))}")
+    return "\n".join(lines)
+
+
+def study_title(study: str) -> str:
+    return _introduction(study).partition("\n")[0].removeprefix("# ").partition(":")[0]
+
+
+def _introduction(study: str) -> str:
+    return (NOTEBOOKS / study / "README.md").read_text("utf-8").strip()
+
+
+def _front_page(archive: Archive) -> str:
+    ledger, manifest = archive.ledger(), archive.manifest()
+    parts = [
+        "# Findings",
+        "Every figure here is computed by the notebooks, except those labelled as published. "
+        "Brackets hold 95% intervals. The [manifest](manifest.json) has each run's data checksums, "
+        "parameters and seeds, versions, hardware and time.",
+        _findings(archive),
+    ]
+    if skipped := {run: r["not_rerun"] for run, r in manifest.items() if "not_rerun" in r}:
+        parts += [
+            "## Not rerun",
+            "These runs were skipped. Any results shown for them are the earlier ones.",
+        ]
+        parts.append(
+            "\n".join(f"- `{run}`: {escape_markdown(why)}" for run, why in skipped.items())
+        )
+    if len(ledger):
+        counts = pd.crosstab(ledger["study"], ledger["verdict"])
+        counts = counts.reindex(ledger["study"].unique(), columns=_VERDICTS, fill_value=0)
+        parts += [
+            "## Claims",
+            to_markdown(counts),
+            "We have the authors' text and not their code, so a verdict is about our reading of it. "
+            "Each study's page gives the readings and the rules. The ledger also comes as "
+            "[CSV](claims.csv) and [LaTeX](claims.tex).",
+            to_markdown(ledger.drop(columns="rule")),
+        ]
+    for run in filter(archive.items, _LEAGUES):
+        parts.append(f"## League tables: {escape_markdown(_data_name(manifest[run]))}")
+        shown = [i for i in archive.items(run) if i["name"] in ("finding", "ratings", "lists")]
+        parts += [_item(archive, run, item, f"{run}/") for item in shown]
+    parts.append("## Studies")
+    for study in filter(archive.runs, STUDIES):
+        runs = archive.runs(study)
+        figures = [(run, i) for run in runs for i in archive.items(run) if i["kind"] == "figure"]
+        parts.append(f"### [{study_title(study)}]({study}/README.md)")
+        parts += [_item(archive, run, i, f"{run}/") for run, i in figures if i["name"] == "main"][
+            :1
+        ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _study_page(archive: Archive, study: str) -> str:
+    ledger, parts = archive.ledger(), [_introduction(study)]
+    if len(claims := ledger[ledger["study"] == study]):
+        parts += ["## Claims", to_markdown(claims.drop(columns="study"))]
+    for run in archive.runs(study):
+        record, name = archive.manifest()[run], run.partition("/")[2]
+        notebook = NOTEBOOKS / study / f"{name.partition('.')[0]}.ipynb"
+        heading = nbformat.read(notebook, 4).cells[0].source.partition("\n")[0]
+        variant = f" ({name.partition('.')[2]})" * ("." in name)
+        parts.append(f"#{heading}{variant}")
+        if "not_rerun" in record:
+            parts.append(f"**Not rerun.** {escape_markdown(record['not_rerun'])}")
+        if data := _data_name(record):
+            parts.append(f"Data: {escape_markdown(data)}. Notebook: `{notebook.as_posix()}`.")
+        parts += [_item(archive, run, item, f"{name}/") for item in archive.items(run)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _data_name(record: dict[str, Any]) -> str:
+    return ", ".join(record.get("data_sha256", ()))
+
+
+def _item(archive: Archive, run: str, item: dict[str, Any], prefix: str) -> str:
+    stem, caption = prefix + item["name"], escape_markdown(item.get("caption", ""))
+    if item["kind"] == "figure":
+        return f"![{caption}]({stem}.png)"
+    if item["kind"] == "table":
+        table = to_markdown(archive.table(run, item["name"]))
+        return f"{caption} ([CSV]({stem}.csv), [LaTeX]({stem}.tex))\n\n{table}"
+    return escape_markdown(item.get("text", ""))

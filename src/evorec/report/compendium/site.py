@@ -1,0 +1,79 @@
+"""The report as a site that needs no network: findings, studies, executed notebooks, manual."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sphinx.cmd.build import build_main
+
+from evorec.core.errors import EvorecError
+from evorec.report.compendium.archive import STUDIES, Archive
+from evorec.report.compendium.pages import NOTEBOOKS
+from evorec.report.compendium.runs import NOTEBOOK
+
+_MANUAL = ("studies", "models", "own-data", "command-line", "python", "performance", "architecture", "contributing")  # fmt: skip
+_CONFIGURATION = """
+project = html_title = "evorec"
+root_doc = "reports/README"
+extensions = ["myst_nb", "sphinx-mathjax-offline"]
+html_theme = "furo"
+html_show_copyright = html_copy_source = False
+html_static_path = ["_static"]
+html_css_files = ["site.css"]
+nb_execution_mode = "off"
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 3
+suppress_warnings = ["mystnb.unknown_mime_type", "toc.not_included", "myst.header"]
+"""
+_STYLE = """
+table.docutils { font-size: 0.8rem; }
+@media (min-width: 97em) { .content { width: 60em; } }
+"""
+_FORWARD = '<!doctype html><meta http-equiv="refresh" content="0; url=reports/README.html">\n'
+
+
+def build_site(archive: Archive, runs: Path, site: Path) -> None:
+    """Build from the archive and the notebooks executed under `runs`. A broken link is an error."""
+    with TemporaryDirectory() as scratch:
+        # The sources mirror the repository, so that the same relative links work in both.
+        source = Path(scratch, "source")
+        shutil.copytree(archive.folder, source / "reports")
+        _add_notebooks(archive, runs, source)
+        studies = [f"{study}/README" for study in STUDIES if archive.runs(study)]
+        _add_contents(source / "reports/README.md", studies, "Studies")
+        if archive.folder == Path("reports") or len(archive.ledger()):
+            _add_manual(source)
+        (source / "_static").mkdir()
+        (source / "_static/site.css").write_text(_STYLE)
+        (source / "conf.py").write_text(_CONFIGURATION)
+        built = Path(scratch, "html")
+        if build_main(["-q", "-W", "-d", f"{scratch}/cache", str(source), str(built)]):
+            raise EvorecError("The site could not be built. See the warnings above.")
+        (built / "index.html").write_text(_FORWARD)
+        shutil.rmtree(site, ignore_errors=True)
+        shutil.move(built, site)
+
+
+def _add_notebooks(archive: Archive, runs: Path, source: Path) -> None:
+    for study in filter(archive.runs, STUDIES):
+        (source / NOTEBOOKS / study).mkdir(parents=True)
+        pages = []
+        for run in archive.runs(study):
+            if "not_rerun" not in archive.manifest()[run] and (runs / run / NOTEBOOK).exists():
+                shutil.copy(runs / run / NOTEBOOK, source / NOTEBOOKS / f"{run}.ipynb")
+                pages.append(f"Notebook {run.partition('/')[2]} </notebooks/{run}.ipynb>")
+        _add_contents(source / "reports" / study / "README.md", pages, "Executed notebooks", False)
+
+
+def _add_manual(source: Path) -> None:
+    shutil.copytree("docs", source / "docs")
+    shutil.copy("CHANGELOG.md", source)
+    shutil.copy(NOTEBOOKS / "tutorial.ipynb", source / NOTEBOOKS)
+    pages = [*(f"/docs/{name}" for name in _MANUAL), "/notebooks/tutorial", "/CHANGELOG"]
+    _add_contents(source / "reports/README.md", pages, "Manual")
+
+
+def _add_contents(page: Path, entries: list[str], caption: str, hidden: bool = True) -> None:
+    options = [f":caption: {caption}", ":maxdepth: 1", *[":hidden:"] * hidden]
+    with page.open("a", encoding="utf-8") as text:
+        text.write("\n".join(["", "```{toctree}", *options, "", *entries, "```", ""]))

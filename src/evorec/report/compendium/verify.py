@@ -1,0 +1,75 @@
+"""Comparing rerun results with the committed ones."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from evorec.report.compendium.archive import Archive
+from evorec.report.compendium.pages import derived_files
+from evorec.report.tables import to_latex
+
+# On one kind of processor a rerun is exact. Elsewhere the last bits of BLAS and exp differ.
+TOLERANCE = 5e-5  # of a table's value, or absolute below 1: half the last decimal that is shown
+_NUMBER = re.compile(r"(-?\d+\.\d+)")
+
+
+def differences(committed: Archive, rerun: Archive, tolerance: float = TOLERANCE) -> Iterator[str]:
+    """Each difference in a table, note or claim, and each page that its tables do not give.
+
+    Timings and figures are not compared, and neither are runs that were skipped.
+    """
+    old_runs, new_runs = committed.manifest(), rerun.manifest()
+    for run in old_runs | new_runs:
+        if "not_rerun" in new_runs.get(run, {}):
+            continue
+        old, new = ({(i["kind"], i["name"]): i for i in a.items(run)} for a in (committed, rerun))
+        for (kind, name), item in (old | new).items():
+            where = f"{run}, {kind} {name!r}"
+            if (kind, name) not in old.keys() & new.keys():
+                yield f"{where}: only in the {'committed' if (kind, name) in old else 'rerun'} results"
+            elif kind == "table":
+                tables = committed.table(run, name), rerun.table(run, name)
+                yield from (f"{where}: {found}" for found in _in_tables(*tables, tolerance))
+            else:
+                for key in sorted(item.keys() - ({"measured"} if item.get("timed") else set())):
+                    before = str(old[kind, name].get(key))
+                    if not _same_text(before, str(item[key]), tolerance):
+                        yield f"{where}: {key} was {before!r} and is now {item[key]!r}"
+    yield from stale_files(committed)
+
+
+def stale_files(archive: Archive) -> Iterator[str]:
+    """The pages, ledger and LaTeX tables that do not follow from the archive's own tables."""
+    expected = derived_files(archive)
+    for run in archive.manifest():
+        names = [item["name"] for item in archive.items(run) if item["kind"] == "table"]
+        expected |= {f"{run}/{name}.tex": to_latex(archive.table(run, name)) for name in names}
+    for name, text in expected.items():
+        path = archive.folder / name
+        if not path.exists() or path.read_text("utf-8") != text:
+            yield f"{name}: does not follow from the committed tables"
+
+
+def _in_tables(old: pd.DataFrame, new: pd.DataFrame, tolerance: float) -> Iterator[str]:
+    if list(old.columns) != list(new.columns) or len(old) != len(new):
+        yield "the rows or columns differ"
+        return
+    for column in (name for name in old if "seconds" not in name):
+        if old[column].dtype.kind in "if" and new[column].dtype.kind in "if":
+            margin = tolerance * np.maximum(new[column].abs().fillna(1), 1)
+            same = np.isclose(old[column], new[column], rtol=0, atol=margin, equal_nan=True)
+        else:
+            pairs = zip(old[column], new[column], strict=True)
+            same = np.array([_same_text(str(a), str(b), tolerance) for a, b in pairs])
+        for row in np.flatnonzero(~same):
+            yield f"{column} of {old.iat[row, 0]} was {old[column][row]} and is now {new[column][row]}"
+
+
+def _same_text(old: str, new: str, tolerance: float) -> bool:
+    """The same words, and decimals that differ by no more than the tolerance."""
+    before, after = _NUMBER.split(old), _NUMBER.split(new)
+    numbers = zip(before[1::2], after[1::2], strict=False)
+    close = all(abs(float(a) - float(b)) <= tolerance * max(abs(float(b)), 1) for a, b in numbers)
+    return before[::2] == after[::2] and close

@@ -1,0 +1,71 @@
+"""What a notebook shows, recorded for the report when `make` runs it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, Markdown, display
+from matplotlib.figure import Figure
+
+from evorec.data.catalog import DATASETS
+from evorec.report import tables
+from evorec.report.figures import to_png
+from evorec.studies.claims import Claim
+
+INDEX = "index.json"
+
+
+class Results:
+    """Shows tables, figures, notes and claims. With an `output_dir`, it also writes them there.
+
+    Claims are about the papers' data, so they are left out when `data` is a file.
+    """
+
+    def __init__(self, output_dir: str | None, data: str = "ml-100k") -> None:
+        self._folder = Path(output_dir) if output_dir else None
+        self._judged = data in DATASETS
+        self._items: list[dict[str, Any]] = []
+
+    def table(self, name: str, frame: pd.DataFrame, caption: str) -> None:
+        """A column with `seconds` in its name is a timing, which `make verify` does not compare."""
+        show(frame, caption)
+        csv = tables.to_csv(frame)
+        files = {f"{name}.csv": csv, f"{name}.tex": tables.to_latex(tables.from_csv(csv))}
+        self._record({"kind": "table", "name": name, "caption": caption}, files)
+
+    def figure(self, name: str, figure: Figure) -> None:
+        picture, caption = to_png(figure), figure.get_suptitle().replace("\n", " ")
+        display(Image(picture, alt=caption))
+        self._record({"kind": "figure", "name": name, "caption": caption}, {f"{name}.png": picture})
+
+    def note(self, name: str, text: str) -> None:
+        """A sentence or two with computed figures in it."""
+        display(Markdown(tables.escape_markdown(text)))
+        self._record({"kind": "note", "name": name, "text": text}, {})
+
+    def claims(self, claims: list[Claim]) -> None:
+        if not self._judged:
+            display(Markdown("The paper's claims are about its own data, so there is no verdict."))
+            return
+        show(pd.DataFrame(map(asdict, claims)).drop(columns="timed"))
+        for claim in claims:
+            self._record({"kind": "claim", "name": claim.claim, **asdict(claim)}, {})
+
+    def _record(self, item: dict[str, Any], files: dict[str, Any]) -> None:
+        if self._folder is None:
+            return
+        same = (item["kind"], item["name"])
+        self._items = [*(old for old in self._items if (old["kind"], old["name"]) != same), item]
+        index = json.dumps(self._items, indent=1, ensure_ascii=False) + "\n"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for name, content in (files | {INDEX: index}).items():
+            (self._folder / name).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+
+
+def show(frame: pd.DataFrame, caption: str = "") -> None:
+    """Display every row of a frame, rounded, in a form that nbval compares."""
+    display(Markdown(f"{tables.escape_markdown(caption)}\n\n{tables.to_markdown(frame)}".strip()))

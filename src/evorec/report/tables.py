@@ -1,0 +1,87 @@
+"""A frame as Markdown, LaTeX or CSV, in which any text stays text."""
+
+import io
+import re
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[*`"}  # special after \\, ! or ?
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+    | {"α": r"$\alpha$", "β": r"$\beta$", "γ": r"$\gamma$", "−": "$-$", "≥": r"$\ge$"}
+)
+_MARKDOWN = re.compile(r"([\\`*_<>|$\[\]&])")
+_FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?%?( \[[-+\d.%, ]+\])?\Z)[=+\-@\t\r]")
+
+
+def flat(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with a named index as its first columns, and plain text column names."""
+    columns = [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
+    return frame.set_axis(columns, axis=1).reset_index(drop=not any(frame.index.names))
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """Every cell as it is shown: numbers to four decimals, and NaN as a blank."""
+    table = flat(frame)
+    return pd.DataFrame({name: _column_text(name, table[name]) for name in table})
+
+
+def to_markdown(frame: pd.DataFrame) -> str:
+    cells = as_text(frame)
+    rules = ["--:" if numeric else ":--" for numeric in numeric_columns(frame)]
+    header, *rows = ([*map(escape_markdown, row)] for row in (cells.columns, *cells.to_numpy()))
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
+
+
+def to_latex(frame: pd.DataFrame) -> str:
+    """A `tabular` for the booktabs package."""
+    cells = as_text(frame)
+    align = "".join("r" if numeric else "l" for numeric in numeric_columns(frame))
+    header, *rows = (
+        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+        for row in (cells.columns, *cells.to_numpy())
+    )
+    lines = [rf"\begin{{tabular}}{{{align}}}", r"\toprule", header, r"\midrule", *rows]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    table = flat(frame).rename(columns=_defuse)
+    text = table.columns[~pd.Index(numeric_columns(frame))]
+    table[text] = table[text].map(_defuse)
+    return table.to_csv(index=False, float_format="%.8g", lineterminator="\n")
+
+
+def from_csv(text: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+
+
+def numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    return [dtype.kind in "iuf" for dtype in flat(frame).dtypes]
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\1", text).replace("\n", " ")
+
+
+def _defuse(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _column_text(name: str, column: pd.Series) -> pd.Series:
+    if column.dtype.kind != "f":
+        return column.astype(object).map(lambda value: _cell_text(value, 4))
+    size, whole = column.abs().max(), (column.dropna() % 1 == 0).all()
+    decimals = 0 if whole and size > 1 else 1 if size >= 100 else 2 if "seconds" in name else 4
+    return column.map(lambda value: _cell_text(value, decimals))
+
+
+def _cell_text(value: Any, decimals: int) -> str:
+    if isinstance(value, Real) and value != value:
+        return ""
+    return f"{value:z.{decimals}f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""Concepts: genetic approximate concepts (ACGA)."""

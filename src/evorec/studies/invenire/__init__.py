@@ -1,0 +1,1 @@
+"""Invenire: evolving a mix of recommendation lists."""

@@ -1,0 +1,139 @@
+"""The thesis's small matrices, and each technique's lists on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from evorec.core.arrays import Floats, Ints
+from evorec.core.errors import InputError
+from evorec.data import Ratings
+from evorec.data.splits import shuffled_places
+from evorec.models.knn import UserKNN
+from evorec.models.mixing import ListTables
+from evorec.similarity import Similarity
+from evorec.similarity.neighbors import weighted_means
+from evorec.studies.invenire.published import TECHNIQUES
+
+USERS, RATINGS_EACH, NEIGHBORS = 283, 10, 50
+Which = Literal["earliest", "lowest ids", "random"]
+
+
+def mahout(similarity: Any, k: int = NEIGHBORS) -> UserKNN:
+    """User kNN as Apache Mahout 0.7 predicts: Σ s·r / Σ s over the k nearest, needing two."""
+    return UserKNN(
+        similarity=similarity,
+        k=k,
+        shrinkage=0,
+        neighborhood="fixed",
+        center="none",
+        min_neighbors=2,
+        weights="mahout",
+    )
+
+
+class Tables(NamedTuple):
+    """Lists drawn from `every` rating outside a matrix, and from two random halves of them."""
+
+    every: ListTables
+    seen: ListTables
+    unseen: ListTables
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A block of users: the ratings that are `known`, and the `rest`, which lists are drawn from."""
+
+    known: Ratings
+    rest: Ratings
+
+    def thinned(self, each: int) -> "Matrix":
+        """The matrix with only `each` of every user's known ratings."""
+        return Matrix(_keep_each(self.known, each), self.rest)
+
+    def predictions(self, technique: Any, removals: int = 0, k: int = NEIGHBORS) -> Floats:
+        """For `rest`, with that many ratings removed from each user in turn; NaN for none."""
+        known, rest = self.known, self.rest
+        each = int(known.user_counts.max())
+        if not 0 <= removals < each:
+            raise InputError(f"Cannot remove {removals} of a user's {each} ratings: one must stay.")
+        users, targets = np.arange(known.n_users), _keep_each(known, each - removals).by_user
+        similarities = Similarity(known.by_user, known.by_item, technique).block(users, targets)
+        similarities[users, users] = np.nan
+        starts, rule = (
+            np.searchsorted(rest.users, np.arange(len(users) + 1)),
+            mahout(technique, k).rule(),
+        )
+        return known.scale.clip(
+            weighted_means(similarities, starts, rest.items, known.by_item, rule)
+        )
+
+    def tables(
+        self,
+        removals: int = 0,
+        length: int = 10,
+        techniques: Sequence[str] = TECHNIQUES,
+        k: int = NEIGHBORS,
+    ) -> Tables:
+        """Every technique's lists, for each number of removals up to `removals`."""
+        if not techniques:
+            raise InputError("A mix needs at least one technique.")
+        if not 1 <= length <= self.rest.user_counts.max():
+            raise InputError(f"A list of length {length} cannot be met for any of these users.")
+        levels = range(removals, -1, -1) if removals >= 0 else [removals]  # too many fail at once
+        made = np.array([[self.predictions(t, r, k) for r in levels][::-1] for t in techniques])
+        seen = _ranks(self.rest, shuffled_places(self.rest, 0)) % 2 == 0
+        parts = (np.ones(len(seen), bool), seen, ~seen)
+        return Tables(
+            *(ListTables.of_predictions(made[..., p], self.rest.subset(p), length) for p in parts)
+        )
+
+
+def matrices(ratings: Ratings, count: int, which: Which = "earliest") -> list[Matrix]:
+    """Consecutive blocks of 283 users, with ten known ratings each: M, M1, M2 and so on.
+
+    Users need two more ratings than that. A small data set gets smaller blocks. Without
+    timestamps, the earliest ratings are the first in the file.
+    """
+    eligible = np.flatnonzero(ratings.user_counts >= RATINGS_EACH + 2)
+    size = min(USERS, len(eligible) // count)
+    if size < 3:
+        raise InputError(
+            f"{count} matrices need {3 * count} users with {RATINGS_EACH + 2} ratings."
+        )
+    blocks = []
+    for users in eligible[: size * count].reshape(count, size):
+        block = ratings.subset(np.isin(ratings.users, users)).compacted()
+        times = np.arange(len(block)) if block.timestamps is None else block.pairs.seconds
+        keys = {"earliest": times, "lowest ids": block.items, "random": shuffled_places(block, 1)}
+        known, by_user = (
+            _ranks(block, keys[which]) < RATINGS_EACH,
+            np.argsort(block.users, kind="stable"),
+        )
+        blocks.append(Matrix(block.subset(known), block.subset(by_user[~known[by_user]])))
+    return blocks
+
+
+def without_some(ratings: Ratings, count: int, seed: int) -> tuple[Ratings, Ratings]:
+    """The ratings less `count` random ones of each user who has more, and those removed."""
+    removed = _ranks(ratings, shuffled_places(ratings, seed)) < count
+    removed &= ratings.user_counts[ratings.users] > count
+    if not removed.any():
+        raise InputError(f"Cannot remove {count} ratings: no user has more than that.")
+    return ratings.subset(~removed), ratings.subset(removed)
+
+
+def _keep_each(ratings: Ratings, each: int) -> Ratings:
+    return ratings.subset(_ranks(ratings, shuffled_places(ratings, 0)) < each)
+
+
+def _ranks(ratings: Ratings, keys: Any) -> Ints:
+    """Each rating's place among its user's, in order of the keys and then of item."""
+    order, ranks = (
+        np.lexsort((ratings.items, keys, ratings.users)),
+        np.empty(len(ratings), np.int64),
+    )
+    users = ratings.users[order]
+    ranks[order] = np.arange(len(users)) - np.searchsorted(users, users)
+    return ranks
