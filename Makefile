@@ -36,7 +36,7 @@ PIPELINE := $(BIN)/python -m evorec.report.compendium
 KERNELS := $(shell grep -rlE '^@(kernel|intrinsic)|^class .*NamedTuple' src --include='*.py')
 READY := build/ready
 $(READY): $(INSTALLED) $(KERNELS)
-	@find src -name '*.nb[ci]' -delete
+	@find src -name '*.nb[ci]' -delete && rm -rf build/bounds-checked
 	@mkdir -p $(@D) && touch $@
 
 # --- Runs: one for each notebooks/STUDY/full/NOTEBOOK[.VARIANT].yaml ------------------------------
@@ -127,7 +127,6 @@ bench: $(READY) build/peers/installed ## Speed beside Surprise, LensKit and Corn
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/studies.py
 	$(BIN)/python benchmarks/scale.py
-	$(BIN)/python benchmarks/write_page.py
 
 lock: $(INSTALLED) ## Pin the dependencies in pyproject.toml again
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock

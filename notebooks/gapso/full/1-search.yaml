@@ -1,3 +1,3 @@
 folds: 5
 seeds: 3
-evaluations: 450
+evaluations: 300

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Ints = NDArray[np.signedinteger[Any]]
+Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 
@@ -15,7 +15,7 @@ def offsets(counts: Ints) -> Ints:
     return np.concatenate(([0], np.cumsum(counts)))
 
 
-def ratio(numerator: Floats | Ints, denominator: Floats | Ints, empty: float = np.nan) -> Floats:
+def ratio(numerator: NDArray[Any], denominator: NDArray[Any], empty: float = np.nan) -> Floats:
     """Divide element by element, giving `empty` where the denominator is zero."""
     out = np.full(np.broadcast(numerator, denominator).shape, empty, np.float64)
     return np.divide(numerator, denominator, out=out, where=denominator != 0)

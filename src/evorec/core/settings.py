@@ -3,7 +3,7 @@
 import dataclasses
 from functools import cache
 from types import GenericAlias
-from typing import Annotated, Any, Self, dataclass_transform, get_type_hints
+from typing import Annotated, Any, Self, cast, dataclass_transform, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -28,7 +28,7 @@ class Settings:
 
     def settings(self) -> dict[str, Any]:
         """Every setting by name."""
-        return {name: getattr(self, name) for name in _checkers(type(self))}
+        return {name: getattr(self, name) for name in _checkers(cast(Any, type(self)))}
 
     def replace(self, **changes: Any) -> Self:
         """A new object with the same settings but for `changes`, and nothing that was learned."""
@@ -42,7 +42,7 @@ class Settings:
 def _checkers(cls: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(cls, include_extras=True)
     # Wrapped in a list, because pydantic takes no configuration for a bare dataclass.
-    wrapped = {
+    wrapped: dict[str, Any] = {
         field.name: GenericAlias(list, hints[field.name]) for field in dataclasses.fields(cls)
     }
     return {name: TypeAdapter(hint, config=_CONFIG) for name, hint in wrapped.items()}

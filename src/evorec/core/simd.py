@@ -19,7 +19,7 @@ _BYTES = 64
 DOUBLES, FLOATS = _BYTES // 8, _BYTES // 4
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     def __init__(self, element: Any) -> None:
         self.element, self.lanes = element, _BYTES * 8 // element.bitwidth
         super().__init__(f"Vector({element})")

@@ -14,6 +14,7 @@ from evorec.data.scale import Scale
 from evorec.data.splits import (
     Split,
     consecutive_folds,
+    given_split,
     holdout,
     holdout_latest,
     random_folds,
@@ -30,6 +31,7 @@ __all__ = [
     "Titles",
     "consecutive_folds",
     "fetch_dataset",
+    "given_split",
     "holdout",
     "holdout_latest",
     "load_dataset",

@@ -1,8 +1,9 @@
 """A sparse matrix as plain arrays, for kernels."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints, offsets
@@ -54,7 +55,7 @@ class Rows(NamedTuple):
     def with_values(self, values: Floats) -> Self:
         return self._replace(values=values)
 
-    def to_scipy(self, values: Floats | None = None) -> sparse.csr_array:
+    def to_scipy(self, values: NDArray[Any] | None = None) -> sparse.csr_array:
         """A SciPy matrix with `values` in the cells, or ones."""
         data = np.ones(len(self.columns)) if values is None else values
         return sparse.csr_array((data, self.columns, self.starts), (self.height, self.width))

@@ -1,5 +1,6 @@
 """Seeded ways to set ratings aside. Random splits do not depend on the order of the rows."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from evorec.core.arrays import Bools, Ints
 from evorec.core.errors import InputError
 from evorec.data.ratings import Ratings
+from evorec.data.scale import Scale
 
 
 class Split(NamedTuple):
@@ -34,6 +36,27 @@ def holdout_latest(ratings: Ratings, share: float = 0.2) -> Split:
     if not later.any():
         raise InputError("A split by time needs timestamps that differ.")
     return split_by(ratings, later)
+
+
+def given_split(train: Ratings, test: Ratings) -> Split:
+    """Two sets of ratings from different sources, which must not share a (user, item) pair."""
+    if train.clicks != test.clicks:
+        raise InputError("One of the two sets holds ratings, and the other clicks.")
+    users = train.user_ids.codes(test.user_ids.labels)[test.users]
+    items = train.item_ids.codes(test.item_ids.labels)[test.items]
+    known = (users >= 0) & (items >= 0)
+    shared = np.isin(
+        (users * train.n_items + items)[known], train.users * train.n_items + train.items
+    )
+    if shared.any():
+        raise InputError(
+            f"{shared.sum():,} test ratings are for pairs that are also in the training set."
+        )
+    if not known.any():
+        raise InputError("No test rating has a user and an item that are in the training set.")
+    # What counts as liked must not depend on which ratings happen to be in the test set.
+    scale = Scale(min(train.scale.low, test.scale.low), max(train.scale.high, test.scale.high))
+    return Split(train, replace(test, scale=scale))
 
 
 def random_folds(ratings: Ratings, folds: int = 5, *, seed: int = 0) -> list[Split]:

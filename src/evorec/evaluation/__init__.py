@@ -1,6 +1,6 @@
 """Scoring, tuning and comparing models on ratings that they never saw."""
 
-from evorec.evaluation.scoring import Score, Task, evaluate, scored_ratings
+from evorec.evaluation.scoring import Score, Task, cross_validate, evaluate, scored_ratings
 from evorec.evaluation.significance import Interval, holm, interval, summarize
 from evorec.evaluation.tuning import Training, tune
 
@@ -9,6 +9,7 @@ __all__ = [
     "Score",
     "Task",
     "Training",
+    "cross_validate",
     "evaluate",
     "holm",
     "interval",

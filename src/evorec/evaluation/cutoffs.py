@@ -15,7 +15,7 @@ _AT_CUTOFF = 1e-6  # scores are held as singles, and one exactly at the cut-off 
 
 
 class Cells(NamedTuple):
-    """The sorted scores of all unseen cells and of the held-out ones, and how many were held out."""
+    """The sorted scores of all unseen cells and of the held-out ones, and the number held out."""
 
     unseen: Floats
     held: Floats

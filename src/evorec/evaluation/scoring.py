@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,12 +10,14 @@ import pandas as pd
 
 from evorec import metrics
 from evorec.core.errors import InputError
-from evorec.data import Ratings, sample_users
+from evorec.core.parallel import parallel_map
+from evorec.data import Ratings, Split, sample_users
 from evorec.evaluation.significance import Interval, interval
 from evorec.models import Model
 
 Task = Literal["ratings", "lists"]
 HEADLINE: dict[Task, str] = {"ratings": "rmse", "lists": "ndcg"}
+_NOTHING_LIKED = "No held-out rating is in the top quarter of the scale, to judge lists by."
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,25 @@ def evaluate(
         return Score(task, pd.DataFrame(cases).groupby(scored["user"], sort=False).sum())
     relevant = test.liked() if users is None else sample_users(test.liked(), users)
     if not len(relevant):
-        raise InputError("No held-out rating is in the top quarter of the scale to judge lists by.")
+        raise InputError(_NOTHING_LIKED)
     lists = model.recommend(relevant.user_ids.labels[relevant.user_counts > 0], n)
     return score_lists(lists, relevant, model.ratings, n)
+
+
+def cross_validate(model: Model, splits: Sequence[Split], n: int = 10) -> dict[Task, Score]:
+    """Fit on each split and pool the scores, for every task that the model can do."""
+    folds = parallel_map(
+        partial(_fit_and_score, model, n), splits, "Folds" if len(splits) > 1 else None
+    )
+    scores = {task: [fold[task] for fold in folds if task in fold] for task in HEADLINE}
+    if not any(scores.values()):
+        raise InputError(_NOTHING_LIKED)
+    return {task: Score.pooled(scores[task]) for task in scores if scores[task]}
+
+
+def _fit_and_score(model: Model, n: int, split: Split) -> dict[Task, Score]:
+    fitted = model.replace().fit(split.train)
+    return {task: evaluate(fitted, split.test, task, n=n) for task in tasks_for(model, split.test)}
 
 
 def score_lists(lists: pd.DataFrame, relevant: Ratings, train: Ratings, n: int = 10) -> Score:

@@ -49,7 +49,7 @@ def tuned_settings(league: League) -> pd.DataFrame:
 
 
 def blend_gain(league: League, task: Task) -> dict[str, Any]:
-    """The task's own blend against the best single model: its relative gain, and the paired test."""
+    """The task's own blend against the best single model: its relative gain and paired test."""
     scores, blend = pooled_scores(league, task), "blend" if task == "ratings" else "rank-blend"
     singles = [name for name in scores if not member_names(league.models[name])]
     if blend not in scores or not singles:

@@ -32,7 +32,7 @@ class Context(NamedTuple):
 
     @classmethod
     def from_matrix(cls, matrix: Any) -> Self:
-        """From a users × items table in which anything but zero means that the user has the item."""
+        """From a users × items table in which anything but zero means the user has the item."""
         table = np.asarray(matrix, np.float64)
         if table.ndim != 2 or not table.size or np.isnan(table).any():
             raise InputError("A context needs a table with rows and columns, and 0 for no item.")

@@ -68,7 +68,9 @@ def mutate(context: Context, child: Concept, user: int, similarity: Floats, beta
     It stops early if the intent would empty, or the extent similarity would not rise.
     """
     row = np.asarray(similarity, np.float64)
-    extent = bitsets.pack(np.array([0, len(child.extent)]), np.int32(child.extent), len(row))[0]
+    extent = bitsets.pack(
+        np.array([0, len(child.extent)]), np.array(child.extent, np.int32), len(row)
+    )[0]
     _mutate(context, extent, user, row, _nearest(row[None], beta)[0], beta)
     return context.concept_of_users(bitsets.members(extent).tolist())
 

@@ -124,7 +124,7 @@ class Model(Settings):
         """The training ratings."""
         if not self.is_fitted:
             raise InputError(f"{type(self).__name__} is not fitted yet. Call fit(ratings) first.")
-        return self._ratings
+        return vars(self)["_ratings"]
 
     def estimate(self, pairs: Pairs, fallback: bool = True) -> Floats:
         """`predict` on codes, with −1 for an unknown id."""
@@ -183,7 +183,7 @@ class Model(Settings):
             raise InputError(f"{name} predicts ratings, and these are clicks with no ratings.")
         require_memory(self.memory_needed(ratings), name)
         fresh = self.replace()
-        fresh._ratings = ratings
+        vars(fresh)["_ratings"] = ratings
         return fresh
 
     def _scores(self, users: Ints) -> Floats:
@@ -225,7 +225,7 @@ class RatingModel(Model):
     """A model that also predicts ratings. Subclasses write `_fit` and `_estimate`.
 
     Ranking by predicted rating alone fills a list with items that one person loved, so lists rank
-    by log(1 + the item's number of ratings) + `RATING_WEIGHT` × the prediction's place on the scale.
+    by log(1 + the item's rating count) + `RATING_WEIGHT` × the prediction's place on the scale.
     """
 
     predicts_ratings: ClassVar[bool] = True

@@ -90,7 +90,13 @@ class BiasedMF(FactorModel):
 
 @kernel
 def _descend(
-    users: Ints, items: Ints, places: Singles, p: _Side, q: _Side, offset: float, rate: float
+    users: Ints,
+    items: Ints,
+    places: Singles,
+    p: _Side,
+    q: _Side,
+    offset: np.float32,
+    rate: np.float32,
 ) -> None:
     width, one = p.vectors.shape[1], np.float32(1)
     gain, bias_penalty = np.float32(TRAINING_SPAN**2 * rate), np.float32(_BIAS_PENALTY)
@@ -110,7 +116,7 @@ def _descend(
 
 @kernel
 def _negated_sums(
-    users: Ints, items: Ints, p: _Side, q: _Side, offset: float, out: Singles
+    users: Ints, items: Ints, p: _Side, q: _Side, offset: np.float32, out: Singles
 ) -> None:
     width = p.vectors.shape[1]
     for j in range(len(out)):

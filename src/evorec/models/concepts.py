@@ -73,7 +73,8 @@ class GRHC(Model):
         extent, intent = concepts[own[shares.argmax()]]
         others, count = [member for member in extent if member != user], backing[shares.argmax()]
         return Reason(
-            f"{count} of the {len(others)} people who share these {len(intent)} items with you have it",
+            f"{count} of the {len(others)} people who share these {len(intent)} items with you "
+            "have it",
             tuple(ratings.item_ids.labels[list(intent)].tolist()),
             tuple(ratings.user_ids.labels[others].tolist()),
             int(count),

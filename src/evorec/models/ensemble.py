@@ -27,6 +27,7 @@ class Ensemble(Model):
     seed: Natural = 0
 
     needs_ratings: ClassVar[bool] = False  # whether every member must predict ratings
+    click_members: ClassVar[Members] = ()  # stand in for the default members on clicks
 
     @property
     def member_names(self) -> list[str]:
@@ -47,7 +48,7 @@ class Ensemble(Model):
         return ensemble
 
     def memory_needed(self, ratings: Ratings) -> float:
-        return sum(as_model(member).memory_needed(ratings) for member in self.members)
+        return sum(as_model(member).memory_needed(ratings) for member in self.members_for(ratings))
 
     def _combine(self, probes: Sequence[Model], held: Ratings) -> None:
         """Learn how to combine the members from ratings that they were not fitted on."""
@@ -62,10 +63,9 @@ class Ensemble(Model):
                 raise InputError(f"{name} combines ratings, and {model_name(member)} gives none.")
 
     def members_for(self, ratings: Ratings) -> Members:
-        """The members to use. Of the default ones, those that need ratings sit out on clicks."""
-        usable = tuple(m for m in self.members if not as_model(m).predicts_ratings)
+        """The members to use on these ratings."""
         defaults = self.members == type(self).members
-        return usable if ratings.clicks and defaults and usable else self.members
+        return self.click_members if ratings.clicks and defaults else self.members
 
     def _fit(self, ratings: Ratings) -> None:
         train, held = holdout(ratings, self.validation, seed=self.seed)

@@ -1,7 +1,7 @@
 """Invenire: an evolved mix of several models' lists."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,8 @@ class Invenire(Ensemble):
     fitness: Fitness | None = None
     optimizer: InstanceOf[GA] = THESIS_GA
 
+    click_members: ClassVar = ("ease", "ials", "rp3beta")
+
     @property
     def shares(self) -> pd.Series:
         """How many items each member gives to a list of `length`."""
@@ -47,11 +49,9 @@ class Invenire(Ensemble):
 
     def _check(self) -> None:
         super()._check()
-        if self.fitness in ("error", "thesis") and not self._members_predict():
+        predicting = all(as_model(member).predicts_ratings for member in self.members)
+        if self.fitness in ("error", "thesis") and not predicting:
             raise InputError(f"The {self.fitness} fitness needs members that all predict ratings.")
-
-    def _members_predict(self) -> bool:
-        return all(as_model(member).predicts_ratings for member in self.members)
 
     def _prepared_for(self, ratings: Ratings) -> Self:
         fresh, items = super()._prepared_for(ratings), np.count_nonzero(ratings.item_counts)
@@ -60,7 +60,8 @@ class Invenire(Ensemble):
         return fresh
 
     def _combine(self, probes: Sequence[Model], held: Ratings) -> None:
-        kind: Fitness = self.fitness or ("error" if self._members_predict() else "ndcg")
+        predicting = all(probe.predicts_ratings for probe in probes)
+        kind: Fitness = self.fitness or ("error" if predicting else "ndcg")
         tables = list_tables(probes, held, self.length, kind)
         found = self.optimizer.minimize(
             lambda chromosomes: tables.fitness(chromosomes, kind),

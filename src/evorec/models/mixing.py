@@ -32,7 +32,7 @@ class ListTables:
 
     @classmethod
     def of_predictions(
-        cls, predictions: Sequence[Sequence[Floats]], held: Ratings, length: int
+        cls, predictions: Sequence[Sequence[Floats]] | Floats, held: Ratings, length: int
     ) -> "ListTables":
         """Rank each user's held-out items by predictions[technique][k], leaving out the NaN."""
         users = np.cumsum(held.user_counts > 0)[held.users] - 1

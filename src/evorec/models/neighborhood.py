@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from scipy import sparse
 
-from evorec.core.arrays import Floats, Ints, offsets
+from evorec.core.arrays import Floats, Ints, offsets, ratio
 from evorec.core.errors import InputError
 from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count
@@ -32,7 +32,7 @@ class NeighborModel(RatingModel):
       all of them over Σ s.
     - `min_neighbors`: with fewer, there is no estimate.
 
-    Lists are a vote: each of the k nearest adds s × the place of their rating on the scale.
+    Lists are a vote: each of the k nearest adds its rating's place on the scale, weighted by s.
     Similarities are computed when they are needed, a block at a time, and never stored whole.
     """
 
@@ -77,7 +77,8 @@ class NeighborModel(RatingModel):
         return Neighborhood.of(k or self.k, self.neighborhood, self.weights, self.min_neighbors)
 
     def opinions(self, users: Ints) -> Floats:
-        return (self._nearest(users) @ self._votes).toarray()
+        nearest = self._nearest(users)
+        return ratio((nearest @ self._votes).toarray(), nearest.sum(axis=1)[:, None], 0)
 
     def reason(self, user: int, item: int) -> Reason | None:
         nearest = self._nearest(np.array([user])).indices

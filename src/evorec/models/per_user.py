@@ -91,5 +91,5 @@ def member_losses(
 
 
 def choose(by_user: Floats, overall: Floats) -> Ints:
-    """Each user's best member. Rounding lets equal losses tie, whatever order they were summed in."""
+    """Each user's best member. Rounding lets equal losses tie, however they were summed."""
     return np.where(np.isnan(by_user), overall, by_user).round(12).argmin(axis=1)

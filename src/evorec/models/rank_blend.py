@@ -1,6 +1,7 @@
 """A blend of top-N models whose weights are evolved for nDCG."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -25,13 +26,15 @@ class RankBlend(Ensemble):
 
     GAPSO searches w for the best nDCG@`length` on the validation ratings, starting from equal
     weights and from each member alone. nDCG is jagged, so the weights of several `searches` are
-    averaged. Default members that need ratings sit out on clicks.
+    averaged.
     """
 
     members: Members = ("ease", "timed-ease", "ials", "popular", "bayesian-fm")
     length: Count = 10
     evaluations: Count = 450
     searches: Count = 5
+
+    click_members: ClassVar = ("ease", "timed-ease", "ials", "popular")
 
     @property
     def weights(self) -> pd.Series:

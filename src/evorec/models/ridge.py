@@ -9,7 +9,7 @@ from evorec.data import Rows
 def ridge(features: Floats, targets: Floats, penalty: float) -> Floats:
     """w that minimises ‖targets − features·w‖² + penalty·‖w‖²."""
     gram = features.T @ features + penalty * np.eye(features.shape[1])
-    return np.linalg.solve(gram, features.T @ targets)
+    return np.linalg.solve(gram, features.T @ targets).astype(np.float64)
 
 
 def ridge_by_row(rows: Rows, design: Floats, penalty: float) -> Floats:

@@ -75,7 +75,8 @@ def load_with_titles(path: str | Path) -> tuple[Model, Titles]:
                     f"{path} has format version {document['version']}, and this evorec reads up to "
                     f"version {VERSION}. Upgrade evorec."
                 )
-            reader = _Reader(archive, document["ratings"])
+            reader = _Reader(archive)
+            reader.read_ratings(document["ratings"])
             return reader.value(document["model"]), Titles(document["titles"])
     except InputError:
         raise
@@ -83,15 +84,17 @@ def load_with_titles(path: str | Path) -> tuple[Model, Titles]:
         raise InputError(f"{path} is damaged, or is not a saved evorec model.") from None
 
 
-def is_saved_model(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return _DOCUMENT in archive.namelist()
+def to_plain(model: Model) -> Any:
+    """A model's name and settings, with nothing that it learned, in a form for JSON."""
+    return _Writer(None).value(model, fitted=False)
+
+
+def from_plain(stored: Any) -> Model:
+    return _Reader(None).value(stored)
 
 
 class _Writer:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: Any) -> None:
         self._archive = archive
 
     def ratings(self, ratings: Ratings) -> dict[str, Any]:
@@ -108,12 +111,17 @@ class _Writer:
             "clicks": ratings.clicks,
         }
 
-    def value(self, value: Any) -> Any:
+    def value(self, value: Any, fitted: bool = True) -> Any:
+        """Models among the settings are only recipes, so they are written as not `fitted`."""
         if isinstance(value, Model):
             if (name := model_name(value)) not in MODELS:
                 raise InputError(f"{name} cannot be saved, because it is not in the registry.")
-            learned = self._each(value.learned()) if value.is_fitted else None
-            return {"model": name, "settings": self._each(value.settings()), "learned": learned}
+            learned = self._each(value.learned()) if value.is_fitted and fitted else None
+            return {
+                "model": name,
+                "settings": self._each(value.settings(), False),
+                "learned": learned,
+            }
         if type(value) in _PARTS.values():
             return {"part": type(value).__name__, "settings": self._each(value.settings())}
         if sparse.issparse(value):
@@ -125,20 +133,23 @@ class _Writer:
                 np.save(stream, value, allow_pickle=False)
             return {"array": member}
         if isinstance(value, list | tuple):
-            return [self.value(part) for part in value]
+            return [self.value(part, fitted) for part in value]
         if isinstance(value, np.generic):
             return value.item()
         if value is None or isinstance(value, str | int | float):
             return value
         raise InputError(f"A model that holds a {type(value).__name__} cannot be saved.")
 
-    def _each(self, named: dict[str, Any]) -> dict[str, Any]:
-        return {name: self.value(value) for name, value in named.items()}
+    def _each(self, named: dict[str, Any], fitted: bool = True) -> dict[str, Any]:
+        return {name: self.value(value, fitted) for name, value in named.items()}
 
 
 class _Reader:
-    def __init__(self, archive: zipfile.ZipFile, stored: dict[str, Any]) -> None:
+    def __init__(self, archive: Any) -> None:
         self._archive = archive
+
+    def read_ratings(self, stored: dict[str, Any]) -> None:
+        """Every fitted model in a file shares these."""
         users, items, values, times = (
             self.value(stored[n]) for n in ("users", "items", "values", "times")
         )

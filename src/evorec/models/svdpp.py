@@ -84,7 +84,7 @@ class SVDPlusPlus(FactorModel):
 
 
 @kernel
-def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: float, visits: int) -> float:
+def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visits: int) -> float:
     """One pass over the ratings. Returns the sum of the squared errors met on the way."""
     p, q, y, user_biases, item_biases, user_penalties, item_penalties = learned
     width, one, squares = p.shape[1], np.float32(1), 0.0
@@ -131,7 +131,7 @@ def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: float, visits: in
 
 @kernel
 def _update_implicit(
-    y: Singles, rated: Ints, gradient: Singles, decays: Singles, m: int, norm: float
+    y: Singles, rated: Ints, gradient: Singles, decays: Singles, m: int, norm: np.float32
 ) -> None:
     """Apply m steps to each y at once, as if the gradient had come in m equal parts."""
     width, count = y.shape[1], len(rated)

@@ -99,7 +99,12 @@ def scatter(
             ends = (
                 (rows[value] - rows["low"], rows["high"] - rows[value]) if "low" in rows else None
             )
-            look = {"color": style["color"], "marker": style["marker"], "mfc": "none", "ls": ""}
+            look: dict[str, Any] = {
+                "color": style["color"],
+                "marker": style["marker"],
+                "mfc": "none",
+                "ls": "",
+            }
             axes.errorbar(rows[x], rows[value], ends, label=_plain(name), elinewidth=1, **look)
         if diagonal:
             axes.axline((part[x].mean(),) * 2, slope=1, color=GREY, lw=1, ls="--")
@@ -108,7 +113,7 @@ def scatter(
 
 
 def tradeoffs(frame: pd.DataFrame, xs: Sequence[str], y: str, by: str, title: str) -> Figure:
-    """A panel for each x, with each method's rows joined in order and shaded from `low` to `high`."""
+    """A panel for each x, with each method's rows joined and shaded from `low` to `high`."""
     figure, parts = _layout(frame, xs, None, title)
     for axes, part, x in parts:
         for name, rows in part.groupby(by, sort=False):
@@ -195,7 +200,10 @@ def _layout(
     return figure, ((axes, *cell[1:]) for axes, cell in zip(figure.axes, cells, strict=True))
 
 
-_HIGHER = ("ndcg", "precision", "recall", "f1", "coverage", "half-life", "hypervolume", "novelty", "diversity", "gain", "relevance")  # fmt: skip
+_HIGHER = (
+    *("ndcg", "precision", "recall", "f1", "coverage", "half-life", "hypervolume"),
+    *("novelty", "diversity", "gain", "relevance"),
+)
 _LOWER = ("mae", "rmse", "error", "fitness", "seconds")
 _SPELLING = {"ndcg": "nDCG@10", "mae": "MAE", "rmse": "RMSE", "nrmse": "NRMSE", "f1": "F1"}
 

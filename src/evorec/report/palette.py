@@ -1,6 +1,7 @@
 """One colour and marker for each method, throughout the compendium."""
 
 from collections.abc import Iterable
+from typing import Any
 
 GREY = "#888888"
 # Okabe and Ito's colour-blind-safe palette, with Tol's wine and indigo in place of its yellow.
@@ -14,21 +15,24 @@ _METHODS = [
     *("ease", "pareto", "ials", "grhc", "timed-ease", "acga", "rank-blend", "bayesian-fm"),
     *("rp3beta", "per-user", "NSGA-II", "greedy", "printed algorithm"),
 ]
-_CONTROLS = ["random", "baseline", "popular", "example weights", "exact", "published"]
+_CONTROLS = {
+    "random": (GREY, "x"),
+    "baseline": (GREY, "P"),
+    "popular": (GREY, "X"),
+    "example weights": ("black", "x"),
+    "exact": ("black", "+"),
+}
 
 
-def style_of(name: object, company: Iterable[object]) -> dict[str, str]:
+def style_of(name: object, company: Iterable[object]) -> dict[str, Any]:
     """A named method's own style. Anything else takes a colour that is free in its company."""
     if name in _CONTROLS:
-        return {
-            "color": GREY if _CONTROLS.index(str(name)) < 3 else "black",
-            "marker": "xP+xo+"[_CONTROLS.index(str(name))],
-        }
+        return dict(zip(("color", "marker"), _CONTROLS[str(name)], strict=True))
     if name in _METHODS:
         place = _METHODS.index(str(name))
         return {"color": _COLORS[place % len(_COLORS)], "marker": _MARKERS[place // len(_COLORS)]}
     names = list(dict.fromkeys(company))
     taken = {style_of(other, ())["color"] for other in names if other in _METHODS}
     free = [color for color in _COLORS if color not in taken] or _COLORS
-    place = [other for other in names if other not in _METHODS + _CONTROLS].index(name)
+    place = [other for other in names if other not in (*_METHODS, *_CONTROLS)].index(name)
     return {"color": free[place % len(free)], "marker": _MARKERS[(place + 1) % len(_MARKERS)]}

@@ -37,6 +37,16 @@ def to_markdown(frame: pd.DataFrame) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rules, *rows))
 
 
+def to_plain(frame: pd.DataFrame) -> str:
+    """Aligned columns for a terminal."""
+    cells, columns = as_text(frame), []
+    for name, numeric in zip(cells, numeric_columns(frame), strict=True):
+        texts = [name, *cells[name]]
+        width = max(map(len, texts))
+        columns.append([text.rjust(width) if numeric else text.ljust(width) for text in texts])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
+
 def to_latex(frame: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
     cells = as_text(frame)

@@ -119,11 +119,13 @@ def hybrid_claim(runs: pd.DataFrame) -> Claim:
     fitness = runs[runs["protocol"] == AS_PUBLISHED].pivot_table("fitness", "fold", "optimizer")
     gains = {other: interval(fitness[other] - fitness["gapso"]) for other in ("ga", "pso")}
     return Claim(
-        "The hybrid searches better than GA or PSO alone (our hypothesis; the surviving text does not state it)",
+        "The hybrid searches better than GA or PSO alone (our hypothesis; the surviving text does "
+        "not state it)",
         "not stated",
         "; ".join(f"fitness below {name.upper()}'s by {gain:z.4f}" for name, gain in gains.items()),
         all_of(gain.low > 0 for gain in gains.values()),
-        "As published, seeds averaged, paired over folds. Reproduced if both intervals lie above zero; partly if one does.",
+        "As published, seeds averaged, paired over folds. Reproduced if both intervals lie above "
+        "zero; partly if one does.",
     )
 
 
@@ -142,7 +144,8 @@ def curve_claims(curves: pd.DataFrame) -> list[Claim]:
         f"GAPSO's MAE changes by {-falls[0].mean:.4f} from k = {low} to 120, and by {rises[0]:.4f} "
         f"from there to {high}; it is lowest at k = {mae['gapso'].mean().idxmin()}",
         all_of(all(change.low > 0 for change in changes) for changes in (falls, rises)),
-        "As published, paired over folds. Reproduced if for all three the fall and the rise have intervals above zero; partly if only one of them does.",
+        "As published, paired over folds. Reproduced if for all three the fall and the rise have "
+        "intervals above zero; partly if only one of them does.",
     )
     return [
         shape,
@@ -160,12 +163,14 @@ def _improvement(curves: pd.DataFrame, aim: str, signs: dict[str, int]) -> Claim
         wins = [gain.low > 0 for gain in gains.values()]
         checks += wins
         parts.append(
-            f"{metric} better than {sum(wins)} of {len(wins)} measures; gain over the best ({best}) {gains[best]:.4f}"
+            f"{metric} better than {sum(wins)} of {len(wins)} measures; gain over the best "
+            f"({best}) {gains[best]:.4f}"
         )
     return Claim(
         f"The evolved measure improves {aim} (over traditional measures, in our reading)",
         "no figure survives",
         ". ".join(parts),
         all_of(checks),
-        "As published at k = 120, paired over folds. Reproduced if GAPSO's gain over every traditional measure has an interval above zero; partly if over some.",
+        "As published at k = 120, paired over folds. Reproduced if GAPSO's gain over every "
+        "traditional measure has an interval above zero; partly if over some.",
     )

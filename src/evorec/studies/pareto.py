@@ -25,7 +25,17 @@ ALGORITHMS = {
 F1, F2 = "f1, share of liked items listed", "f2, share of the list not yet liked"
 
 # Synthetic: which of eight films each of eight users likes. The paper's own table is lost.
-EXAMPLE = np.array([list(row) for row in ["11010000", "10110100", "01001010", "11100101", "00011001", "10000110", "01111101", "00100010"]]) == "1"  # fmt: skip
+_ROWS = [
+    "11010000",
+    "10110100",
+    "01001010",
+    "11100101",
+    "00011001",
+    "10000110",
+    "01111101",
+    "00100010",
+]
+EXAMPLE = np.array([list(row) for row in _ROWS]) == "1"
 _MAX_ENUMERATED_ITEMS = 20
 
 
@@ -117,7 +127,7 @@ def rival_fronts(model: ParetoLists, problem: ListProblem) -> dict[str, Front]:
 
 
 def hypervolumes(model: ParetoLists, problem: ListProblem) -> pd.Series:
-    """Each rival's hypervolume, with the objectives scaled from 0 to 1 over the best lists found."""
+    """Each rival's hypervolume, with objectives scaled from 0 to 1 over the best lists found."""
     fronts = rival_fronts(model, problem)
     every = Front.of(
         *(np.vstack([getattr(f, part) for f in fronts.values()]) for part in ("points", "values"))
@@ -173,9 +183,11 @@ def front_claims(runs: pd.DataFrame) -> list[Claim]:
         Claim(
             "The front is smooth and evenly spread",
             "shown in a lost figure",
-            f"it spans {span:.0%} of the true front's f1, and its spacing is {uneven:.2f} of its mean step",
+            f"it spans {span:.0%} of the true front's f1, and its spacing is {uneven:.2f} of its "
+            "mean step",
             all_of([span.low >= 0.9, uneven.high <= 0.5]),
-            f"{basis} Reproduced if it spans 90% of f1 and its spacing is under half its mean step; partly if one holds.",
+            f"{basis} Reproduced if it spans 90% of f1 and its spacing is under half its mean "
+            "step; partly if one holds.",
         ),
     ]
 
@@ -186,7 +198,9 @@ def practice_claim(precisions: pd.DataFrame) -> Claim:
     return Claim(
         "The method suits practice better than traditional collaborative filtering",
         "no figure given",
-        f"held-out precision {precisions['answer'].mean():.4f} against user-knn's {precisions['user-knn'].mean():.4f}; difference {gain:.4f}",
+        f"held-out precision {precisions['answer'].mean():.4f} against user-knn's "
+        f"{precisions['user-knn'].mean():.4f}; difference {gain:.4f}",
         all_of([gain.low > 0]),
-        "Our reading: the final answer's unseen items against user-knn's top 10, paired over users. Reproduced if the interval lies above zero.",
+        "Our reading: the final answer's unseen items against user-knn's top 10, paired over "
+        "users. Reproduced if the interval lies above zero.",
     )

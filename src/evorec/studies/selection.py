@@ -32,14 +32,27 @@ LIKE_PAIRS = ["user-knn + item-knn", "svdpp + bmf"]
 TOLERANCE = {"nrmse": 0.002, "half-life": 0.005}
 
 PUBLISHED_SECONDS = pd.Series([0.774, 1.081, 288.421, 20.001], NAMES)  # Table 2
-# Table 3, and then Tables 4 and 5.
-PUBLISHED = pd.DataFrame(
-    {
-        "nrmse": [0.2374, 0.2362, 0.2304, 0.2310, 0.2311, 0.2320, 0.2327, 0.2308, 0.2306, 0.2356, 0.2316, 0.2323, 0.2314, 0.2320, 0.2299],
-        "half-life": [0.7700, 0.7690, 0.7878, 0.7843, 0.7817, 0.7821, 0.7774, 0.7836, 0.7842, 0.7711, 0.7829, 0.7799, 0.7826, 0.7791, 0.7884],
+PUBLISHED = pd.DataFrame.from_dict(
+    {  # Table 3, and then Tables 4 and 5
+        "user-knn": (0.2374, 0.7700),
+        "item-knn": (0.2362, 0.7690),
+        "svdpp": (0.2304, 0.7878),
+        "bmf": (0.2310, 0.7843),
+        "user-knn + item-knn + svdpp + bmf": (0.2311, 0.7817),
+        "user-knn + item-knn + svdpp": (0.2320, 0.7821),
+        "user-knn + item-knn + bmf": (0.2327, 0.7774),
+        "user-knn + svdpp + bmf": (0.2308, 0.7836),
+        "item-knn + svdpp + bmf": (0.2306, 0.7842),
+        "user-knn + item-knn": (0.2356, 0.7711),
+        "user-knn + svdpp": (0.2316, 0.7829),
+        "user-knn + bmf": (0.2323, 0.7799),
+        "item-knn + svdpp": (0.2314, 0.7826),
+        "item-knn + bmf": (0.2320, 0.7791),
+        "svdpp + bmf": (0.2299, 0.7884),
     },
-    pd.Index(NAMES + [" + ".join(members) for members in COMBINATIONS], name="method"),
-)  # fmt: skip
+    "index",
+    columns=["nrmse", "half-life"],
+).rename_axis("method")
 
 _FOLDS = 5
 _USER_PENALTIES = (3.0, 10.0, 30.0, 100.0, 1000.0)
@@ -225,7 +238,8 @@ def speed_claim(seconds: pd.DataFrame) -> Claim:
         "at least 18 times",
         f"{ratio:.1f} times",
         verdict,
-        "The faster factor model's time over the slower neighbour model's, with prediction included. Reproduced at 10 times or more; partly above 1.",
+        "The faster factor model's time over the slower neighbour model's, with prediction "
+        "included. Reproduced at 10 times or more; partly above 1.",
         timed=True,
     )
 
@@ -247,7 +261,8 @@ def pairs_claim(scores: pd.DataFrame, criterion: Criterion) -> Claim:
             ]
         ),
         all_of([*wins, not others]) if any(wins) else "not reproduced",
-        "Gain over the best member, paired over seeds. Reproduced if both pairs' intervals lie above zero and no other's does; partly if at least one pair's does.",
+        "Gain over the best member, paired over seeds. Reproduced if both pairs' intervals lie "
+        "above zero and no other's does; partly if at least one pair's does.",
     )
 
 
@@ -262,5 +277,6 @@ def agreement_claim(table: pd.DataFrame) -> Claim:
         f"{within.sum()} of {len(within)} match; the largest differences are "
         + " and ".join(f"{gap:.4f} in {name}" for name, gap in largest.items()),
         all_of(within),
-        "Means over seeds. Reproduced if all lie within 0.002 for NRMSE and 0.005 for half-life; partly if some do.",
+        "Means over seeds. Reproduced if all lie within 0.002 for NRMSE and 0.005 for half-life; "
+        "partly if some do.",
     )

@@ -13,9 +13,11 @@ from evorec.data.reading.values import MISSING, are_numbers, look_like_times
 
 _NAMES = {
     "user": "user u customer client member visitor reader reviewer rater person account listener",
-    "item": "item i movie film product book song track article joke game artist business asin isbn sku",
+    "item": "item i movie film product book song track article joke game artist business "
+    "asin isbn sku",
     "rating": "rating ratings score stars star rate overall starrating userrating bookrating",
-    "timestamp": "timestamp time date datetime ts ratedat ratedon createdat unixtime unixreviewtime",
+    "timestamp": "timestamp time date datetime ts ratedat ratedon createdat "
+    "unixtime unixreviewtime",
 }
 _TOP_ROWS, _BODY_ROWS = 40, 2000
 _FEW_VALUES, _MANY_VALUES = 21, 101  # distinct values that a rating scale has, and cannot have

@@ -100,8 +100,10 @@ def _from_long(table: Table, roles: dict[str, int], given: ReadOptions) -> pd.Da
         if disputed.any():
             line = body.index[disputed][0]
             raise InputError(
-                f"line {line} repeats a rating, and whether {body.at[line, roles['timestamp']]!r} is "
-                f"the latest depends on the order of day and month, which is ambiguous. {_DATE_ADVICE}"
+                f"line {line} repeats a rating, and whether {body.at[line, roles['timestamp']]!r} "
+                "is "
+                "the latest depends on the order of day and month, which is ambiguous. "
+                f"{_DATE_ADVICE}"
             )
         logger.warning("The timestamps are ignored: day and month are ambiguous. %s", _DATE_ADVICE)
     return frame

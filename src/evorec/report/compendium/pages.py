@@ -83,7 +83,8 @@ def _front_page(archive: Archive) -> str:
         parts += [
             "## Claims",
             to_markdown(counts),
-            "We have the authors' text and not their code, so a verdict is about our reading of it. "
+            "We have the authors' text and not their code, so a verdict is about our reading of "
+            "it. "
             "Each study's page gives the readings and the rules. The ledger also comes as "
             "[CSV](claims.csv) and [LaTeX](claims.tex).",
             to_markdown(ledger.drop(columns="rule")),

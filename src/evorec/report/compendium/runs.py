@@ -118,7 +118,7 @@ def _execute(notebook: Path, folder: Path, parameters: dict[str, Any], own_data:
             log_output=True,
             stderr_file=sys.stderr,
             request_save_on_cell_execute=False,
-            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
     except papermill.PapermillExecutionError as error:
         if own_data and error.ename in ("InputError", "TooLargeError"):

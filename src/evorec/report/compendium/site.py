@@ -11,7 +11,16 @@ from evorec.report.compendium.archive import STUDIES, Archive
 from evorec.report.compendium.pages import NOTEBOOKS
 from evorec.report.compendium.runs import NOTEBOOK
 
-_MANUAL = ("studies", "models", "own-data", "command-line", "python", "performance", "architecture", "contributing")  # fmt: skip
+_MANUAL = (
+    "studies",
+    "models",
+    "own-data",
+    "command-line",
+    "python",
+    "performance",
+    "architecture",
+    "contributing",
+)
 _CONFIGURATION = """
 project = html_title = "evorec"
 root_doc = "reports/README"

@@ -28,7 +28,8 @@ def differences(committed: Archive, rerun: Archive, tolerance: float = TOLERANCE
         for (kind, name), item in (old | new).items():
             where = f"{run}, {kind} {name!r}"
             if (kind, name) not in old.keys() & new.keys():
-                yield f"{where}: only in the {'committed' if (kind, name) in old else 'rerun'} results"
+                side = "committed" if (kind, name) in old else "rerun"
+                yield f"{where}: only in the {side} results"
             elif kind == "table":
                 tables = committed.table(run, name), rerun.table(run, name)
                 yield from (f"{where}: {found}" for found in _in_tables(*tables, tolerance))
@@ -64,7 +65,8 @@ def _in_tables(old: pd.DataFrame, new: pd.DataFrame, tolerance: float) -> Iterat
             pairs = zip(old[column], new[column], strict=True)
             same = np.array([_same_text(str(a), str(b), tolerance) for a, b in pairs])
         for row in np.flatnonzero(~same):
-            yield f"{column} of {old.iat[row, 0]} was {old[column][row]} and is now {new[column][row]}"
+            before, after = old[column][row], new[column][row]
+            yield f"{column} of {old.iat[row, 0]} (row {row + 1}) was {before} and is now {after}"
 
 
 def _same_text(old: str, new: str, tolerance: float) -> bool:

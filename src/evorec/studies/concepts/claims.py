@@ -74,9 +74,11 @@ def samples(runs: pd.DataFrame, data: str) -> list[Claim]:
             Claim(
                 f"On samples of {data}, ACGA ({reading}) mostly has the highest recall",
                 "on most of 7 samples",
-                f"on {sum(wins)} of {len(wins)}; its lead over the best of the rest is {interval(lead):z.4f}",
+                f"on {sum(wins)} of {len(wins)}; its lead over the best of the rest is "
+                f"{interval(lead):z.4f}",
                 "reproduced" if sum(wins) > len(wins) / 2 else all_of(wins),
-                "Against PMF, KNN and GRHC, paired over random draws. Reproduced if the lead's interval lies above zero on most samples; partly if on some.",
+                "Against PMF, KNN and GRHC, paired over random draws. Reproduced if the lead's "
+                "interval lies above zero on most samples; partly if on some.",
             )
         )
     return claims
@@ -88,9 +90,11 @@ def generations(added: pd.DataFrame) -> list[Claim]:
         Claim(
             f"More generations add no concepts ({reading})",
             "none",
-            f"a second generation adds {interval(rows['second']):.0f} to {rows['first'].mean():.0f}",
+            f"a second generation adds {interval(rows['second']):.0f} to "
+            f"{rows['first'].mean():.0f}",
             all_of([rows["second"].max() == 0, (rows["second"] < _LEVEL * rows["first"]).all()]),
-            "Over random splits. Reproduced if a second generation never adds a concept; partly if it adds under 5%.",
+            "Over random splits. Reproduced if a second generation never adds a concept; partly if "
+            "it adds under 5%.",
         )
         for reading, rows in added.groupby("reading", sort=False)
     ]

@@ -97,7 +97,7 @@ def generations(model: ACGA, count: int) -> list[int]:
 def growth(
     ratings: Ratings, sizes: Sequence[int], alpha: int, limit: int, seed: int
 ) -> pd.DataFrame:
-    """The number of concepts among n random users and all items. Lattices past `limit` are left out."""
+    """The number of concepts among random users. Lattices past `limit` are left out."""
     rows = []
     for size in sizes:
         context = fca.Context.from_ratings(sample_users(ratings, size, seed=seed).compacted())

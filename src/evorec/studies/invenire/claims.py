@@ -1,4 +1,4 @@
-"""The thesis's claims. Intervals are over disjoint blocks of users, unless a rule says otherwise."""
+"""The thesis's claims. Intervals are over blocks of users, unless a rule says otherwise."""
 
 import pandas as pd
 from scipy import stats
@@ -24,7 +24,8 @@ def calibration(runs: pd.DataFrame) -> Claim:
         "no significant difference",
         f"the worst setting's mean error is {spread:.3%} above the best's; p = {p:.3f}",
         verdict,
-        "Kruskal-Wallis test over the settings' runs. Reproduced if p is at least 0.05; partly if the settings differ by under 1%.",
+        "Kruskal-Wallis test over the settings' runs. Reproduced if p is at least 0.05; partly if "
+        "the settings differ by under 1%.",
     )
 
 
@@ -67,7 +68,8 @@ def removals(rises: pd.DataFrame) -> Claim:
             f"{name} {margin:.1%} above the worst of the rest" for name, margin in margins.items()
         ),
         all_of(margin.low > 0 for margin in margins.values()),
-        "The share of the error with one rating left that is due to the removals, over blocks of users. Reproduced if both intervals lie above zero; partly if one does.",
+        "The share of the error with one rating left that is due to the removals, over blocks of "
+        "users. Reproduced if both intervals lie above zero; partly if one does.",
     )
 
 
@@ -86,7 +88,9 @@ def transfer(experiment: str, losses: pd.Series) -> Claim:
         f"{bar:.1%} and 26.7% of its error, without removals",
         f"{loss:z.1%}",
         all_of([loss.high <= bar, loss.mean <= bar]),
-        "The share of the transferred mix's error that a block's own best mix removes, over the other blocks. Reproduced if the interval lies under the thesis's smaller loss; partly if the mean does.",
+        "The share of the transferred mix's error that a block's own best mix removes, over the "
+        "other blocks. Reproduced if the interval lies under the thesis's smaller loss; partly if "
+        "the mean does.",
     )
 
 
@@ -109,14 +113,16 @@ def growth(errors: pd.DataFrame) -> list[Claim]:
             "at 9 of 9 sizes",
             f"significantly lowest at {sum(wins)} of {len(wins)} sizes",
             all_of(wins),
-            f"{_UNSEEN} Reproduced if it beats the best other method at every size; partly if at some.",
+            f"{_UNSEEN} Reproduced if it beats the best other method at every size; partly if at "
+            "some.",
         ),
         Claim(
             "VII: generalists beat every technique on average",
             "by 3.5% to 4.5%",
             "; ".join(f"{name}: {gain:z.1%}" for name, gain in gains.items()),
             all_of(gain.low > 0 for gain in gains.values()),
-            f"{_UNSEEN} Reproduced if each generalist's gain over the best technique has an interval above zero; partly if some do.",
+            f"{_UNSEEN} Reproduced if each generalist's gain over the best technique has an "
+            "interval above zero; partly if some do.",
         ),
     ]
 

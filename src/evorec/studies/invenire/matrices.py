@@ -43,7 +43,7 @@ class Tables(NamedTuple):
 
 @dataclass(frozen=True)
 class Matrix:
-    """A block of users: the ratings that are `known`, and the `rest`, which lists are drawn from."""
+    """A block of users: their `known` ratings, and the `rest`, which lists are drawn from."""
 
     known: Ratings
     rest: Ratings

@@ -1,5 +1,7 @@
 """Figures published in the thesis (Silva, 2014). Errors are as printed there."""
 
+# ruff: noqa: E501 (the tables keep a row to a line)
+
 import pandas as pd
 
 TECHNIQUES = ["pearson", "euclidean", "spearman", "tanimoto", "loglikelihood"]

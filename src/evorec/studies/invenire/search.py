@@ -136,7 +136,7 @@ def self_mix_gain(tables: ListTables) -> float:
 
 
 def side_by_side(scores: pd.DataFrame, by: str) -> pd.DataFrame:
-    """A column for each method, and for each value of `by` its error, coverage and published rows."""
+    """A column for each method, and rows of error, coverage and published error for each `by`."""
     tidy = scores.melt([by, "method"], ["error", "coverage", "published"], "figure")
     table = tidy.pivot_table("value", [by, "figure"], "method", sort=False)
     return table.sort_index(level=by, sort_remaining=False, kind="stable")

@@ -1,0 +1,22 @@
+"""The benchmark's jobs in evorec. See `peer_jobs.py`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from evorec import Ratings, make_model
+
+_MODELS = {
+    "user-knn": make_model("user-knn", k=60),
+    "item-knn": make_model("item-knn", k=40),
+    "bmf": make_model("bmf", factors=40, epochs=100),
+    "svdpp": make_model("svdpp", factors=50, epochs=50),
+}
+
+
+def evorec(job: str, data: str, train: pd.DataFrame, test: pd.DataFrame) -> Callable[[], Any]:
+    ratings = Ratings.from_frame(train)
+    if job == "top-10":
+        return lambda: _MODELS["user-knn"].replace().fit(ratings).recommend(n=10)
+    return lambda: _MODELS[job].replace().fit(ratings).predict(test)

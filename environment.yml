@@ -1,0 +1,50 @@
+# While this environment is active, `make` uses it in place of .venv.
+name: evorec
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - adjusttext>=1.3
+  - charset-normalizer>=3.3
+  - deap>=1.4.3
+  - distributed>=2024.8
+  - furo>=2024.8
+  - hypothesis>=6.100
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib>=3.9
+  - mypy>=1.14
+  - myst-nb>=1.1
+  - nbval>=0.11
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - papermill>=2.6
+  - pip>=23
+  - pooch>=1.8
+  - psutil>=5.9
+  - pyarrow>=16
+  - pydantic>=2.8
+  - pytest-xdist>=3.6
+  - pytest>=8
+  - pyyaml>=6
+  - ruff>=0.12
+  - scikit-learn>=1.5
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - typer>=0.15
+  - uv>=0.8
+  - xlrd>=2.0
+  - pip:
+      - clevercsv>=0.8
+      - concepts>=0.9
+      - implicit>=0.7.2
+      - import-linter>=2.1
+      - moocore>=0.2
+      - sphinx-mathjax-offline>=0.0.2
+      - -e .

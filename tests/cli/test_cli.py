@@ -1,0 +1,169 @@
+import json
+import subprocess
+import sys
+
+import numba
+import pandas as pd
+import pytest
+
+from evorec import cli, load_model
+from evorec.evaluation import league
+from tests.synthetic import synthetic_frame
+
+NASTY = {100: "<script>", 101: "=1+1", 102: "50%_a&b"}
+
+
+@pytest.fixture
+def evorec(capsys, monkeypatch, tmp_path):
+    """Runs a command in a folder with `r.csv`. Gives what it printed, or else its error."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    synthetic_frame().to_csv("r.csv", index=False)
+
+    def run(line, fails=False):
+        monkeypatch.setattr(sys, "argv", ["evorec", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        printed = capsys.readouterr().out
+        assert bool(stop.value.code) == fails, stop.value.code
+        assert not (fails and printed)
+        return stop.value.code if fails else json.loads(printed) if "--json" in line else printed
+
+    return run
+
+
+def test_help_loads_no_scientific_library():
+    code = (
+        "import sys, evorec.cli; print(sorted({'numpy', 'pandas', 'numba'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_inspect(evorec):
+    frame, facts = synthetic_frame(), evorec("inspect r.csv --json")
+    assert [facts[key] for key in ("users", "items", "ratings", "mean")] == [
+        60,
+        50,
+        len(frame),
+        frame["rating"].mean(),
+    ]
+    assert "rating from rating" in evorec("inspect r.csv")
+    assert evorec("inspect r.csv --clicks --json")["mean"] is None
+
+
+def test_evaluate_under_each_protocol(evorec):
+    frame = synthetic_frame()
+    frame[::5].to_csv("test.csv")
+    frame.drop(frame.index[::5]).to_csv("train.csv")
+    lines = [
+        "r.csv",
+        "r.csv --folds 3",
+        "r.csv --by-time",
+        "train.csv --test test.csv",
+        "r.csv --set k=1",
+    ]
+    errors = [
+        evorec(f"evaluate {line} --model user-knn --json")["ratings"]["rmse"] for line in lines
+    ]
+    assert len(set(errors)) == 5
+    assert max(errors) < 1
+    assert "whole catalogue" in evorec("evaluate r.csv --model ease")
+
+
+def test_fit_and_recommend(evorec):
+    pd.Series(
+        {item: NASTY.get(item, f"Film {item}") for item in range(100, 150)}, name="title"
+    ).rename_axis("item").to_csv("t.csv")
+    evorec("fit r.csv --model acga --set beta=4 --titles t.csv --out m")
+    rows = evorec("recommend m --user u3 -n 4 --explain --json")["recommendations"]
+    assert [row["item"] for row in rows] == load_model("m").recommend(["u3"], 4)["item"].tolist()
+    assert all("people who share" in row["reason"] and row["title"] for row in rows)
+
+    evorec("recommend m --all -n 50 --out all.csv")
+    written = pd.read_csv("all.csv")
+    assert (written["user"].nunique(), set(written["title"][written["item"] == 101])) == (
+        60,
+        {"'=1+1"},
+    )
+
+    pd.DataFrame({"item": [100, 103], "rating": [5, 1]}).to_csv("mine.csv", index=False)
+    assert evorec("recommend m --rate 100=5 --rate 103=1") == evorec(
+        "recommend m --history mine.csv"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("inspect missing.csv", "no file or data set"),
+        ("inspect .", "no such file"),
+        ("inspect r.csv --layout tall", "layout"),
+        ("inspect r.csv --encoding klingon", "encoding"),
+        ("inspect r.csv --scale 1 3", "not within"),
+        ("fetch netflix", "no data set"),
+        ("evaluate r.csv --model magic", "no model 'magic'"),
+        ("evaluate r.csv --model bmf --clicks", "clicks"),
+        ("evaluate r.csv --model bmf --set k=3", "no parameter 'k'"),
+        ("evaluate r.csv --model bmf --set factors", "name=value"),
+        ("evaluate r.csv --model bmf --folds 1", "at least 2"),
+        ("evaluate r.csv --model bmf --folds 3 --by-time", "Choose one"),
+        ("evaluate r.csv --model bmf --test r.csv", "also in the training set"),
+        ("fit r.csv --model popular --out r.csv --force", "one of the inputs"),
+        ("fit r.csv --model popular --out mine.txt", "--force"),
+        ("fit r.csv --model popular --out mine.txt/model", "mine.txt"),
+        ("compare r.csv --out .", "not an empty folder"),
+        ("compare r.csv --out mine.txt", "not an empty folder"),
+        ("recommend r.csv --user u1", "not a saved evorec model"),
+        ("recommend r.csv", "Choose one"),
+    ],
+)
+def test_bad_input_is_one_message_and_loses_nothing(evorec, tmp_path, line, message):
+    (tmp_path / "mine.txt").write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert message in evorec(line, fails=True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_compare_writes_a_self_contained_report_in_which_text_stays_text(evorec, tmp_path):
+    frame = synthetic_frame()
+    frame.assign(
+        user="<b>" + frame["user"], item=frame["item"].map(lambda item: f"<script>{item}")
+    ).to_csv("<i>.csv")
+    found = evorec("compare <i>.csv --out out --models popular,per-user --trials 2 --json")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert not any(markup in page for markup in ("<script", "<b>", "<i>", "http"))
+    assert "&lt;script&gt;1" in page
+    assert pd.read_csv("out/lists.csv")["model"][0] == found["lists"]["winner"] != "popular"
+    assert len(load_model("out/model.evorec").ratings) == len(frame)
+    assert load_model("out/rating-model.evorec").predicts_ratings
+    assert r"\toprule" in (tmp_path / "out/ratings.tex").read_text()
+
+
+def test_compare_resumes_without_repeating_work(evorec, monkeypatch):
+    def spy(model, *arguments):
+        entered.append(type(model).__name__)
+        if entered == ["SVDPlusPlus", "BiasedMF", "PerUser"]:
+            raise KeyboardInterrupt
+        return enter(model, *arguments)
+
+    line = "compare r.csv --models per-user --trials 2 --json --out"
+    whole, enter, entered = evorec(f"{line} whole"), league.enter, []
+    monkeypatch.setattr(league, "enter", spy)
+    evorec(f"{line} out", fails=True)
+    resumed = evorec(f"{line} out")
+    assert entered[3:] == ["PerUser"]
+    for task in ("ratings", "lists"):
+        tables = [
+            pd.DataFrame(run[task]["table"]).drop(columns="seconds") for run in (whole, resumed)
+        ]
+        pd.testing.assert_frame_equal(*tables)
+    assert "other data or settings" in evorec(f"{line} out --seed 1", fails=True)
+
+
+def test_compare_leaves_out_what_does_not_fit_or_suit(evorec, monkeypatch):
+    assert "time budget" in evorec("compare r.csv --out late --minutes 0", fails=True)
+    monkeypatch.setenv("EVOREC_MEMORY_GB", "0.00001")
+    found = evorec("compare r.csv --clicks --models ease,bmf,rp3beta --trials 1 --out out --json")
+    assert "GB of memory" in found["left_out"]["ease"]
+    assert "clicks" in found["left_out"]["bmf"]
+    assert (found["lists"]["winner"], "ratings" in found) == ("rp3beta", False)

@@ -1,0 +1,18 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evorec.core import bitsets
+
+sets = st.sets(st.integers(0, 199))
+
+
+@given(sets, sets)
+def test_bitsets_behave_like_sets(first, second):
+    starts = np.array([0, len(first), len(first) + len(second)])
+    packed = bitsets.pack(starts, np.array([*first, *second], np.int32), 200)
+    common = bitsets.intersection(packed, np.array([0, 1], np.int32), bitsets.full(200))
+    assert bitsets.members(packed[0]).tolist() == sorted(first)
+    assert bitsets.members(common).tolist() == sorted(first & second)
+    assert bitsets.overlap(*packed) == len(first & second)
+    assert len(bitsets.distinct(packed)) == 1 + (first != second)

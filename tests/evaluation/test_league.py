@@ -1,0 +1,123 @@
+from dataclasses import replace
+from typing import ClassVar
+
+import numba
+import numpy as np
+import pandas as pd
+import pytest
+
+from evorec import Ratings, make_model, metrics
+from evorec.data import Split, random_folds
+from evorec.evaluation import Training, cross_validate, evaluate, scored_ratings, standings, tune
+from evorec.evaluation import league as leagues
+from evorec.evaluation.cutoffs import Cells
+from evorec.evaluation.league import League
+from evorec.models import MODELS, RatingModel
+from evorec.models.storage import to_plain
+from evorec.optimize import Range
+from tests.synthetic import small
+
+
+@pytest.fixture(autouse=True)
+def one_process(monkeypatch):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+
+
+class Constant(RatingModel):
+    value: float = 5.0
+    search_space: ClassVar = {"value": Range(1.0, 5.0)}
+    fits: ClassVar[list] = []
+
+    def _fit(self, ratings):
+        self.fits.append(self.value)
+
+    def _estimate(self, pairs):
+        return np.full(len(pairs.users), self.value)
+
+
+def test_tuning_spends_its_budget_and_keeps_the_best_trial(ratings):
+    training = Training.of(ratings)
+    best = tune(Constant(), training, 20, tasks=["ratings"])["ratings"]
+    assert len(Constant.fits) == 20 + 1  # the best is fitted once more, rather than sent back
+    assert best.probe.value == min(
+        Constant.fits, key=lambda value: abs(value - training.validation.values.mean())
+    )
+
+
+def test_changing_the_test_ratings_changes_nothing_that_was_fitted_or_tuned(split, monkeypatch):
+    def spy(*arguments):
+        entries = enter(*arguments)
+        for entry in entries.values():
+            lists = entry.fitted.recommend(["u0", "u1"]).to_dict()
+            predictions = (
+                entry.fitted.predict(pairs).tolist() if entry.fitted.predicts_ratings else None
+            )
+            learned[-1].append((to_plain(entry.fitted), entry.changes, lists, predictions))
+        return entries
+
+    enter, learned, losses, pairs = leagues.enter, [], [], split.test.to_frame()
+    monkeypatch.setattr(leagues, "enter", spy)
+    for test in (
+        split.test,
+        replace(split.test, values=6 - split.test.values).subset(np.arange(100)),
+    ):
+        learned.append([])
+        league = League.of([small(name) for name in MODELS], trials=2).play(
+            [Split(split.train, test)]
+        )
+        losses.append(standings.standings(league, "ratings")["rmse"].min())
+        assert not league.left_out()
+    assert len(learned[0]) > len(MODELS)
+    assert learned[0] == learned[1]
+    assert losses[1] > 1.5 * losses[0]
+
+
+def test_a_blend_in_the_league_reuses_its_members_and_equals_its_own_fit(split, monkeypatch):
+    blend = make_model("blend", members=["svdpp", "item-knn"], validation=0.2)
+    league = League.of([blend, "svdpp", "item-knn"], trials=1)
+    expected = evaluate(blend.replace().fit(split.train), split.test, "ratings").loss
+    monkeypatch.setattr(type(blend), "_fit_members", None)
+    assert league.play([split]).results("ratings")["blend"][0].score.loss == expected
+
+
+def test_standings_rank_test_and_advise(ratings):
+    league = League.of(["baseline", "user-knn", "popular"], trials=1).play(random_folds(ratings, 2))
+    table = standings.standings(league, "ratings")
+    assert table.index.tolist() == ["user-knn", "baseline"]
+    assert table["p"]["baseline"] < 0.001
+    assert standings.advice(league, "ratings").startswith("To predict ratings, use user-knn")
+
+
+def test_cross_validation_pools_the_folds(ratings):
+    folds, model = random_folds(ratings, 3), make_model("baseline")
+    scored = pd.concat(scored_ratings(model.fit(train), test) for train, test in folds)
+    summary = cross_validate(model, folds)["ratings"].summary()
+    assert (summary["rmse"], summary["mae"]) == pytest.approx(
+        [metrics.pooled(m, scored) for m in (metrics.rmse, metrics.mae)]
+    )
+
+
+def test_evaluation_reports_fallbacks_and_takes_ids_as_text(split):
+    frame = (
+        split.test.to_frame()[:10]
+        .astype({"item": str})
+        .assign(user=["stranger"] * 3 + ["u0"] * 7, item=list(map(str, range(100, 110))))
+    )
+    summary = evaluate(
+        make_model("baseline").fit(split.train), Ratings.from_frame(frame), "ratings"
+    ).summary()
+    assert summary["fallback"] == pytest.approx(0.3)
+
+
+def test_the_best_cutoff_matches_a_search_over_all_of_them(split):
+    model = small("grhc", confidence="max").fit(split.train)
+    cells, held = Cells.of(model, split.test), split.test.to_frame()
+
+    def f1(gamma):
+        listed = model.racs(gamma)
+        return 2 * len(listed.merge(held, on=["user", "item"])) / (len(listed) + len(held))
+
+    assert cells.at(0.5)["f1"] == pytest.approx(f1(0.5))
+    assert cells.at(cells.best_cutoff())["f1"] == pytest.approx(
+        max(map(f1, np.unique(cells.held).astype(float)))
+    )

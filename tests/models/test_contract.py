@@ -1,0 +1,183 @@
+"""What every model in the registry must do."""
+
+import numba
+import numpy as np
+import pandas as pd
+import pytest
+
+import evorec
+from evorec import Ratings
+from evorec.core.errors import InputError
+from evorec.evaluation import evaluate
+from evorec.models import MODELS, model_class
+from tests.synthetic import small, synthetic_frame
+
+RATING_MODELS = [name for name in MODELS if model_class(name).predicts_ratings]
+IMPERSONAL = ("baseline", "popular")
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def model(name, split):
+    return small(name).fit(split.train)
+
+
+def assert_same(first, second, pairs):
+    pd.testing.assert_frame_equal(first.recommend(), second.recommend(), check_exact=True)
+    if first.predicts_ratings:
+        np.testing.assert_array_equal(first.predict(pairs), second.predict(pairs))
+
+
+def test_lists_are_full_ordered_and_hold_no_repeat_or_seen_item(model, split):
+    lists = model.recommend(n=7)
+    assert list(lists.columns) == ["user", "item", "score", "rank"]
+    assert lists["rank"].tolist() == list(range(1, 8)) * 60
+    assert (lists.groupby("user")["score"].diff().dropna() <= 0).all()
+    assert not pd.concat([lists, split.train.to_frame()]).duplicated(["user", "item"]).any()
+
+
+def test_a_long_list_stops_at_the_unseen_items(model, split):
+    seen = split.train.to_frame().query("user == 'u3'")["item"]
+    assert sorted(model.recommend(["u3"], 10**9)["item"]) == sorted(
+        set(range(100, 150)) - set(seen)
+    )
+
+
+def test_a_users_list_does_not_depend_on_who_else_asks(model):
+    alone, together = model.recommend(["u7"]), model.recommend().query("user == 'u7'")
+    assert alone["item"].tolist() == together["item"].tolist()
+
+
+def test_unknown_users_get_the_popular_list_and_nobody_gets_nothing(model, split):
+    popular = evorec.make_model("popular").fit(split.train)
+    pd.testing.assert_frame_equal(model.recommend(["stranger"]), popular.recommend(["stranger"]))
+    assert model.recommend([]).empty
+    assert model.explain("stranger", 100) is None
+
+
+def test_predictions_keep_order_and_scale_and_fall_back(model, split):
+    pairs = split.test.to_frame()
+    if not model.predicts_ratings:
+        with pytest.raises(InputError, match="does not predict ratings"):
+            model.predict(pairs)
+        return
+    predictions = model.predict(pairs)
+    assert ((predictions >= 1) & (predictions <= 5)).all()
+    np.testing.assert_allclose(model.predict(pairs[::-1].astype({"item": str})), predictions[::-1])
+    assert len(model.predict(pairs[:0])) == 0
+    unknown = pd.DataFrame({"user": ["stranger", "u1", "stranger"], "item": [100, 999, 999]})
+    assert np.isnan(model.predict(unknown, fallback=False)).all()
+    np.testing.assert_allclose(
+        model.predict(unknown), evorec.make_model("baseline").fit(split.train).predict(unknown)
+    )
+
+
+def test_it_learns_tastes(name, model, split):
+    if name in IMPERSONAL:
+        assert model.recommend()["item"].nunique() < 35
+        return
+    for task, control, margin in (("ratings", "baseline", 0.7), ("lists", "popular", 1.3)):
+        if model.predicts_ratings == (task == "ratings"):
+            theirs = evaluate(evorec.make_model(control).fit(split.train), split.test, task).loss
+            assert evaluate(model, split.test, task).loss < margin * theirs
+
+
+def test_results_do_not_depend_on_threads_or_on_an_earlier_fit(name, monkeypatch, split):
+    ratings, models = Ratings.from_frame(synthetic_frame(users=140, items=30)), []
+    for threads, start in ((1, small(name)), (2, small(name).fit(split.test))):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        models.append(start.fit(ratings))
+        lists = start.recommend()
+        models.append(lists)
+    pd.testing.assert_frame_equal(models[1], models[3], check_exact=True)
+    if start.predicts_ratings:
+        np.testing.assert_array_equal(*(m.predict(ratings.to_frame()) for m in models[::2]))
+
+
+def test_row_order_does_not_matter(name, model, split):
+    shuffled = split.train.subset(np.random.default_rng(0).permutation(len(split.train)))
+    pd.testing.assert_frame_equal(small(name).fit(shuffled).recommend(), model.recommend())
+
+
+def test_a_saved_model_is_the_same(model, split, tmp_path):
+    evorec.save_model(model, tmp_path / "model")
+    loaded = evorec.load_model(tmp_path / "model")
+    assert_same(loaded, model, split.test.to_frame())
+    user, item = model.recommend(n=1).iloc[0][["user", "item"]]
+    assert loaded.explain(user, item) == model.explain(user, item)
+
+
+def test_a_new_user_gets_a_list_for_their_taste(name, model, split):
+    frame, before = split.train.to_frame(), model.recommend(["u0"])
+    histories = [frame[frame["user"] == f"u{n}"] for n in range(3)]
+    lists = [model.recommend_new(history, 5)["item"] for history in histories]
+    assert all(
+        len(items) == 5 and not items.isin(own["item"]).any()
+        for items, own in zip(lists, histories, strict=True)
+    )
+    assert name in IMPERSONAL or len(set(map(tuple, lists))) == 3
+    pd.testing.assert_frame_equal(model.recommend(["u0"]), before)
+
+
+def test_bad_calls_are_clear_errors(name, model):
+    with pytest.raises(InputError, match="no parameter 'typo'"):
+        evorec.make_model(name, typo=1)
+    with pytest.raises(InputError, match="not fitted"):
+        small(name).recommend()
+    with pytest.raises(InputError, match="at least 1"):
+        model.recommend(n=0)
+
+
+def test_clicks(name, split):
+    clicks = Ratings.from_frame(split.train.to_frame()[["user", "item"]])
+    if name in RATING_MODELS:
+        with pytest.raises(InputError, match="clicks"):
+            small(name).fit(clicks)
+    else:
+        assert len(small(name).fit(clicks).recommend(n=3)) == 180
+
+
+ODD = {
+    "one rating": lambda f: f[:1],
+    "one user": lambda f: f[f["user"] == "u0"],
+    "one item": lambda f: f[f["item"] == 100],
+    "all equal": lambda f: f.assign(rating=3),
+    "a user with only zeros": lambda f: f.assign(rating=f["rating"].mask(f["user"] == "u0", 0)),
+    "-10 to 10": lambda f: f.assign(rating=5 * f["rating"] - 15),
+    "0 to 1": lambda f: f.assign(rating=(f["rating"] - 1) / 4),
+    "large and skewed": lambda f: f.assign(rating=30 ** f["rating"]),
+}
+
+
+@pytest.mark.parametrize("form", ODD)
+def test_odd_data_gives_finite_results(name, form):
+    frame = ODD[form](synthetic_frame(15, 12))
+    ratings = Ratings.from_frame(frame)
+    if form == "one rating" and "validation" in small(name).settings() and name != "gapso":
+        with pytest.raises(InputError, match="Too few ratings"):
+            small(name).fit(ratings)
+        return
+    model = small(name).fit(ratings)
+    assert np.isfinite(model.recommend(n=3)["score"]).all()
+    if model.predicts_ratings:
+        predictions = model.predict(synthetic_frame(16, 13, seed=1))
+        assert (
+            (predictions >= frame["rating"].min()) & (predictions <= frame["rating"].max())
+        ).all()
+
+
+@pytest.mark.parametrize("name", [name for name in RATING_MODELS if name != "baseline"])
+@pytest.mark.parametrize(("factor", "shift"), [(5, -15), (0.25, -0.25)])
+def test_other_scales_are_learned_as_well(name, split, factor, shift):
+    frames = [part.to_frame() for part in split]
+    errors = []
+    for a, b in ((1, 0), (factor, shift)):
+        model = small(name).fit(
+            Ratings.from_frame(frames[0].assign(rating=a * frames[0]["rating"] + b))
+        )
+        errors.append(np.abs((model.predict(frames[1]) - b) / a - frames[1]["rating"]).mean())
+    assert errors[1] == pytest.approx(errors[0], rel=0.02)

@@ -1,0 +1,125 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evorec import Ratings, make_model, metrics
+from evorec.data import holdout
+from evorec.evaluation import evaluate, scored_ratings
+from evorec.similarity import Similarity, WeightedDifference
+from evorec.studies.gapso import PAPER_RULE
+from evorec.studies.invenire.matrices import mahout
+from tests.synthetic import from_matrix, matrices
+
+
+def slow_prediction(
+    matrix, similarity, user, item, k, neighborhood, weights, center, min_neighbors
+):
+    others = [
+        v
+        for v in np.argsort(-similarity, kind="stable")
+        if v != user and not np.isnan(similarity[v])
+    ]
+    others = others[:k] if neighborhood == "fixed" else others
+    others = [
+        v
+        for v in others
+        if not np.isnan(matrix[v, item]) and (weights != "positive" or similarity[v] > 0)
+    ][:k]
+    total = similarity[others].sum() if weights == "mahout" else np.abs(similarity[others]).sum()
+    if len(others) < min_neighbors or not total:
+        return np.nan
+    means = {v: np.nanmean(matrix[v]) * (center == "mean") for v in [user, *others]}
+    return np.clip(
+        means[user] + sum(similarity[v] * (matrix[v, item] - means[v]) for v in others) / total,
+        1,
+        5,
+    )
+
+
+@pytest.mark.parametrize("weights", ["positive", "signed", "mahout"])
+@pytest.mark.parametrize("neighborhood", ["raters", "fixed"])
+@given(
+    matrix=matrices(),
+    k=st.integers(2, 4),
+    center=st.sampled_from(["mean", "none"]),
+    least=st.integers(1, 2),
+)
+def test_both_models_match_the_formula(neighborhood, weights, matrix, k, center, least):
+    rule = {
+        "k": k,
+        "neighborhood": neighborhood,
+        "weights": weights,
+        "center": center,
+        "min_neighbors": least,
+    }
+    ratings, items = from_matrix(matrix, (1, 5)), np.arange(matrix.shape[1])
+    similarity = Similarity(ratings.by_user, ratings.by_item, "pearson").matrix()[0]
+    expected = [slow_prediction(matrix, similarity, 0, item, **rule) for item in items]
+    for name, data, pairs in (
+        ("user-knn", ratings, {"user": 0, "item": items}),
+        ("item-knn", ratings.transposed(), {"user": items, "item": 0}),
+    ):
+        model = make_model(name, similarity="pearson", shrinkage=0, **rule).fit(data)
+        np.testing.assert_allclose(
+            model.predict(pd.DataFrame(pairs), fallback=False), expected, atol=1e-9
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "k", "shrinkage", "rmse"),
+    [("user-knn", 60, 25, 0.9366), ("item-knn", 40, 2500, 0.9306)],
+)
+def test_u1_matches_mymedialite(u1, name, k, shrinkage, rmse):
+    model = make_model(name, k=k, similarity="pearson", shrinkage=shrinkage).fit(u1.train)
+    assert evaluate(model, u1.test, "ratings").headline().mean == pytest.approx(rmse, abs=0.0005)
+
+
+@pytest.mark.parametrize(
+    ("measure", "rmse", "made"), [("tanimoto", 1.0280, 18_975), ("loglikelihood", 1.0273, 19_305)]
+)
+def test_u1_matches_mahout(u1, measure, rmse, made):
+    scored = scored_ratings(mahout(measure, 60).fit(u1.train), u1.test).query("own")
+    assert metrics.pooled(metrics.rmse, scored) == pytest.approx(rmse, abs=0.002)
+    assert len(scored) == made
+
+
+def test_one_shared_item_carries_no_weight_by_default():
+    frame = pd.DataFrame({"user": list("aabb"), "item": [1, 2, 1, 3], "rating": [5, 1, 5, 2]})
+    model = make_model("user-knn", similarity="cosine").fit(Ratings.from_frame(frame))
+    assert np.isnan(model.predict(pd.DataFrame({"user": ["a"], "item": [3]}), fallback=False)).all()
+
+
+def test_150000_users_need_no_square_array():
+    rng, users = np.random.default_rng(0), np.repeat(np.arange(150_000), 3)
+    frame = pd.DataFrame(
+        {
+            "user": users,
+            "item": rng.integers(100, size=len(users)) * 3 + np.tile([0, 1, 2], 150_000),
+        }
+    )
+    model = make_model("user-knn").fit(
+        Ratings.from_frame(frame.assign(rating=rng.integers(1, 6, len(users))))
+    )
+    assert len(model.recommend([0, 1, 2])) == 30
+
+
+@pytest.mark.parametrize("rule", [PAPER_RULE, {"neighborhood": "raters", "center": "baseline"}])
+def test_gapsos_fitness_is_the_error_of_the_knn_that_it_describes(ratings, rule):
+    genomes = np.random.default_rng(0).uniform(
+        [-1] * 5 + [0.5, 0, 0], [1] * 5 + [3, 1, 20], (11, 8)
+    )
+    (train, held), expected = holdout(ratings), []
+    for *weights, sharpness, power, shrinkage in genomes:
+        measure = WeightedDifference(weights=weights, sharpness=sharpness, jaccard_power=power)
+        knn = make_model("user-knn", k=9, similarity=measure, shrinkage=shrinkage, **rule).fit(
+            train
+        )
+        scored = scored_ratings(knn, held)
+        if rule["center"] == "mean":
+            scored["prediction"] = scored["prediction"].where(
+                scored["own"], train.user_means[held.users]
+            )
+        expected.append(metrics.mae(scored).mean())
+    np.testing.assert_allclose(make_model("gapso", k=9, **rule).fitness(ratings)(genomes), expected)

@@ -1,0 +1,61 @@
+"""Synthetic ratings, and models made small enough to test quickly."""
+
+import numpy as np
+import pandas as pd
+from hypothesis import strategies as st
+
+import evorec
+
+SMALL = {
+    "gapso": {"evaluations": 40},
+    "bayesian-fm": {"factors": 4, "sweeps": 40},
+    "ease": {"regularization": 20},
+    "timed-ease": {"regularization": 20},
+    "ials": {"factors": 4, "regularization": 3},
+    "grhc": {"alpha": 2},
+    "acga": {"alpha": 2, "beta": 4},
+    "pareto": {"evaluations": 40, "sweep": 4},
+    "invenire": {"length": 1},
+    "blend": {"members": ("svdpp", "item-knn")},
+    "rank-blend": {"members": ("ease", "rp3beta"), "evaluations": 60, "searches": 2},
+}
+
+
+def small(name, **changes):
+    return evorec.make_model(name, **SMALL.get(name, {}) | changes)
+
+
+def synthetic_frame(users=60, items=50, seed=0):
+    """People rate, and like, the items near their own taste."""
+    rng = np.random.default_rng(seed)
+    tastes, kinds = rng.uniform(0, 2 * np.pi, (users, 1)), rng.uniform(0, 2 * np.pi, items)
+    affinity = np.cos(tastes - kinds)
+    rows, columns = np.nonzero(rng.random(affinity.shape) < 0.42 + 0.3 * affinity)
+    values = 2.8 + 1.6 * affinity[rows, columns] + rng.normal(0, 0.4, len(rows))
+    return pd.DataFrame(
+        {
+            "user": [f"u{row}" for row in rows],
+            "item": columns + 100,
+            "rating": values.round().clip(1, 5),
+            "timestamp": 1_600_000_000 + rng.integers(10**6, size=len(rows)),
+        }
+    )
+
+
+def from_matrix(matrix, scale=None):
+    """Ratings from a table with NaN for none, keeping rows and columns that are empty."""
+    users, items = np.indices(matrix.shape).reshape(2, -1)
+    filled = np.nan_to_num(matrix, nan=np.nanmax(matrix)).ravel()
+    whole = evorec.Ratings.from_frame(
+        pd.DataFrame({"user": users, "item": items, "rating": filled}), scale
+    )
+    return whole.subset(~np.isnan(matrix).ravel())
+
+
+@st.composite
+def matrices(draw, values=(1, 2, 3, 4, 5), most=7):
+    """Small tables of ratings, with NaN for none."""
+    shape = draw(st.integers(2, most)), draw(st.integers(2, most))
+    size = shape[0] * shape[1]
+    cells = draw(st.lists(st.sampled_from([np.nan, np.nan, *values]), min_size=size, max_size=size))
+    return np.array([values[0], *cells[1:]], float).reshape(shape)
