@@ -1,5 +1,5 @@
 import doctest
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import concepts as peer
 import numpy as np
@@ -93,7 +93,8 @@ def slow_children(table, parents, similarity, rules):
         def fitness(extent, user=user, row=row):
             return np.mean([row[v] for v in extent if v != user] or [0])
 
-        for first, second in combinations([p for p in parents if user in p], 2):
+        pairs = combinations_with_replacement if rules.persistent else combinations
+        for first, second in pairs([p for p in parents if user in p], 2):
             child, bar = first & second, min(fitness(first), fitness(second)) - 1e-12
             if (
                 len(child) >= rules.beta
@@ -107,19 +108,19 @@ def slow_children(table, parents, similarity, rules):
                 ):
                     grown = child | {other}
                     shares = table[list(grown)].all(axis=0).any()
-                    if (
-                        len(child) >= rules.beta
-                        or not shares
-                        or fitness(grown) <= fitness(child) + 1e-12
-                    ):
+                    rises = fitness(grown) > fitness(child) + 1e-12
+                    if len(child) >= rules.beta or not (rules.persistent or (shares and rises)):
                         break
-                    child = grown
+                    child = grown if shares else child
                 if not rules.prune or (len(child) >= rules.beta and fitness(child) >= bar):
                     yield child
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("changes", [{}, {"prune": True}, {"mutation": False, "alpha": 5}])
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"prune": True}, {"mutation": False, "alpha": 5}, {"persistent": True, "beta": 9}],
+)
 def test_acga_matches_its_description_and_every_child_has_its_extents_items(seed, changes):
     table = np.random.default_rng(seed).random((70, 9)) < 0.55
     similarity, rules = 1 - cdist(table, table, "jaccard"), fca.Breeding(**{"beta": 6} | changes)

@@ -24,7 +24,10 @@ def confidences(has, concepts, user):
     )
 
 
-@pytest.mark.parametrize(("name", "changes"), [("grhc", {}), ("acga", {}), ("acga", {"beta": 12})])
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [("grhc", {}), ("acga", {}), ("acga", {"beta": 12, "mutation": "published"})],
+)
 def test_both_confidences_match_their_formulas(ratings, has, name, changes):
     models = [small(name, confidence=kind, **changes).fit(ratings) for kind in ("max", "weighted")]
     children, parents = list(models[0].concepts), list(fca.grhc(models[0].concepts.context, 2))

@@ -57,7 +57,7 @@ def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterab
     if address := _address.get() or os.environ.get("EVOREC_SCHEDULER"):
         return _on_cluster(address, call, items)
     if min(thread_count(), len(items)) < 2:
-        return map(call, items)
+        return map(job, items)
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         # Memory maps are read-only, and numba would compile every kernel again for them.
         pool = joblib.Parallel(thread_count(), return_as="generator", max_nbytes=None)

@@ -13,6 +13,7 @@ from evorec.core.topk import top_k
 from evorec.data import Rows
 from evorec.fca.context import Concept, Concepts, Context
 
+_REACH = 10  # persistent mutation looks among this many times β of the nearest users
 _TOLERANCE = 1e-12  # equal means must compare equal, whatever order they were summed in
 
 
@@ -23,6 +24,9 @@ class Breeding(NamedTuple):
     at least the lower parent's. Any other child is mutated, or dropped without `mutation`. With
     `prune`, it is dropped too if it then has too few users or too low a similarity. Each user
     breeds from their `max_parents` most similar concepts, and keeps `max_children` likewise.
+
+    `persistent` is our own mutation. It passes over a user who would empty the intent, goes on
+    when similarity stops rising, and is also applied to each parent on its own.
     """
 
     alpha: int = 2
@@ -31,17 +35,20 @@ class Breeding(NamedTuple):
     prune: bool = False
     max_parents: int = 0
     max_children: int = 0
+    persistent: bool = False
 
 
 def acga(parents: Concepts, similarities: Callable[[Ints], Floats], rules: Breeding) -> Concepts:
     """The distinct children of one generation. `similarities` gives users' rows, with no NaN."""
     context, members, holders = parents.context, parents.members, parents.holders
-    users = np.arange(len(context.items_of))
+    users, reach = np.arange(len(context.items_of)), _REACH if rules.persistent else 1
 
     def breed(part: slice) -> Bitset:
         rows = similarities(users[part])
         broods = [parents.extents[:0]]
-        for user, row, nearest in zip(users[part], rows, _nearest(rows, rules.beta), strict=True):
+        for user, row, nearest in zip(
+            users[part], rows, _nearest(rows, rules.beta * reach), strict=True
+        ):
             own = holders.row(user)[0]
             fitness = extent_similarities(members, own, user, row)
             best = np.argsort(-fitness, kind="stable")[: rules.max_parents or None]
@@ -71,7 +78,7 @@ def mutate(context: Context, child: Concept, user: int, similarity: Floats, beta
     extent = bitsets.pack(
         np.array([0, len(child.extent)]), np.array(child.extent, np.int32), len(row)
     )[0]
-    _mutate(context, extent, user, row, _nearest(row[None], beta)[0], beta)
+    _mutate(context, extent, user, row, _nearest(row[None], beta)[0], Breeding(beta=beta))
     return context.concept_of_users(bitsets.members(extent).tolist())
 
 
@@ -90,9 +97,8 @@ def extent_similarities(members: Rows, concepts: Ints, user: int, similarity: Fl
     return out
 
 
-def _nearest(similarities: Floats, beta: int) -> Ints:
-    """Enough of the nearest users to fill any extent up to `beta`."""
-    return top_k(similarities, min(beta, similarities.shape[1]))[0]
+def _nearest(similarities: Floats, count: int) -> Ints:
+    return top_k(similarities, min(count, similarities.shape[1]))[0]
 
 
 @kernel
@@ -114,10 +120,10 @@ def _breed(
     nearest: Ints,
     rules: Breeding,
 ) -> tuple[Bitset, Floats]:
-    pairs, words = len(parents) * (len(parents) - 1) // 2, parents.shape[1]
+    pairs, words = len(parents) * (len(parents) + 1) // 2, parents.shape[1]
     children, scores, born = np.empty((pairs, words), np.uint64), np.empty(pairs), 0
     for a in range(len(parents)):
-        for b in range(a):
+        for b in range(a + rules.persistent):
             child, bar = children[born], min(fitness[a], fitness[b]) - _TOLERANCE
             for word in range(words):
                 child[word] = parents[a, word] & parents[b, word]
@@ -129,7 +135,7 @@ def _breed(
                 intent = bitsets.intersection(context.items_of, extent, context.all_items)
                 fit = fit and bitsets.size(intent) >= rules.alpha
             elif len(extent) < rules.beta:
-                score = _mutate(context, child, user, similarity, nearest, rules.beta)
+                score = _mutate(context, child, user, similarity, nearest, rules)
                 fit = bitsets.size(child) >= rules.beta and score >= bar
             if fit or (rules.mutation and not rules.prune):
                 scores[born] = score
@@ -139,20 +145,23 @@ def _breed(
 
 @kernel
 def _mutate(
-    context: Context, child: Bitset, user: int, similarity: Floats, nearest: Ints, beta: int
+    context: Context, child: Bitset, user: int, similarity: Floats, nearest: Ints, rules: Breeding
 ) -> float:
     """Mutate in place, and return the new extent similarity."""
     extent = bitsets.members(child)
     intent = bitsets.intersection(context.items_of, extent, context.all_items)
     score, count = _mean_similarity(extent, user, similarity), len(extent)
     for other in nearest:
-        if count >= beta:
+        if count >= rules.beta:
             break
         if bitsets.holds(child, other):
             continue
         items = context.items_of[other]
-        if similarity[other] <= score + _TOLERANCE or not bitsets.overlap(intent, items):
+        shares_an_item = bitsets.overlap(intent, items) > 0
+        if not rules.persistent and not (shares_an_item and similarity[other] > score + _TOLERANCE):
             break
+        if not shares_an_item:
+            continue
         for word in range(len(intent)):
             intent[word] &= items[word]
         bitsets.add(child, other)

@@ -34,7 +34,7 @@ class GRHC(Model):
     confidence: Literal["weighted", "max"] = "weighted"
     power: NonNegative = 8.0
 
-    search_space: ClassVar = {"alpha": Range(3, 16), "power": Range(4.0, 24.0)}
+    search_space: ClassVar = {"alpha": Range(2, 8), "power": Range(4.0, 24.0)}
 
     @cached_property
     def concepts(self) -> fca.Concepts:
@@ -123,37 +123,40 @@ class GRHC(Model):
 class ACGA(GRHC):
     """Scores as `GRHC` does, from the approximate concepts bred from GRHC's. See `fca.Breeding`.
 
-    - `reading="practical"`: Jaccard similarity; unfit children are dropped; each user contributes
-      their best `children`; and a user in no child falls back on GRHC's concepts.
+    - `reading="practical"`: Jaccard similarity and persistent mutation; unfit children are dropped;
+      each user contributes their best `children`; a user in no child falls back on GRHC's concepts.
     - `reading="literal"`: the paper's similarity, which is a distance; every child is kept.
 
-    `prune` overrides whether unfit children are dropped. `max_parents` caps the concepts that each
-    user breeds from, and None lifts the cap.
+    `prune` and `mutation` override the reading's. `max_parents` caps the concepts that each user
+    breeds from, and None lifts the cap.
     """
 
-    beta: Count = 15
+    alpha: Count = 6
+    beta: Count = 25
     reading: Literal["practical", "literal"] = "practical"
     children: Count = 1
     prune: bool | None = None
-    mutation: bool = True
+    mutation: Literal["published", "persistent", "none"] | None = None
     max_parents: Count | None = 20
 
     search_space: ClassVar = {
-        "alpha": Range(3, 10),
-        "beta": Range(8, 40),
+        "alpha": Range(4, 14),
+        "beta": Range(15, 60),
         "power": Range(4.0, 16.0),
     }
 
     def breed(self, parents: fca.Concepts) -> fca.Concepts:
         """One generation of children."""
         practical = self.reading == "practical"
+        mutation = self.mutation or ("persistent" if practical else "published")
         rules = fca.Breeding(
             self.alpha,
             self.beta,
-            self.mutation,
+            mutation != "none",
             practical if self.prune is None else self.prune,
             self.max_parents or 0,
             self.children if practical else 0,
+            mutation == "persistent",
         )
         return fca.acga(parents, self._jaccard if practical else self._differences, rules)
 

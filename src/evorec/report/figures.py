@@ -158,8 +158,18 @@ def hasse(concepts: Sequence[Concept], marked: Sequence[Concept], title: str) ->
     for concept, x, level in zip(concepts, across, levels, strict=True):
         items, users = ("".join(map(str, part)) or "∅" for part in concept[::-1])
         box = {"boxstyle": "round", "fc": "#F0E442" if concept in marked else "white", "ec": GREY}
-        axes.text(x, -level, f"m {items}\nu {users}", ha="center", va="center", size=8, bbox=box)
+        axes.text(
+            x,
+            -level,
+            f"m {items}\nu {users}",
+            ha="center",
+            va="center",
+            size=9,
+            bbox=box,
+            in_layout=False,
+        )
     axes.set_axis_off()
+    axes.margins(0.04, 0.06)
     return figure
 
 

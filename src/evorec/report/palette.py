@@ -30,7 +30,7 @@ def style_of(name: object, company: Iterable[object]) -> dict[str, Any]:
         return dict(zip(("color", "marker"), _CONTROLS[str(name)], strict=True))
     if name in _METHODS:
         place = _METHODS.index(str(name))
-        return {"color": _COLORS[place % len(_COLORS)], "marker": _MARKERS[place // len(_COLORS)]}
+        return {"color": _COLORS[place % len(_COLORS)], "marker": _MARKERS[place % len(_MARKERS)]}
     names = list(dict.fromkeys(company))
     taken = {style_of(other, ())["color"] for other in names if other in _METHODS}
     free = [color for color in _COLORS if color not in taken] or _COLORS

@@ -14,6 +14,10 @@ from evorec.report.tables import escape_markdown, to_csv, to_latex, to_markdown
 NOTEBOOKS = Path("notebooks")
 _VERDICTS = ["reproduced", "partly", "not reproduced", "not testable"]
 _LEAGUES = ("league/1-league", "league/1-league.ml-1m")
+_OWN_DATA = (
+    "**These results are on your own ratings.** Published figures, and the sizes in the prose, "
+    "are for the papers' data. They are not comparable, so there are no verdicts."
+)
 _FINDINGS = re.compile(r"(<!-- findings -->\n).*?(<!-- /findings -->)", re.DOTALL)
 
 
@@ -67,6 +71,7 @@ def _front_page(archive: Archive) -> str:
         "Every figure here is computed by the notebooks, except those labelled as published. "
         "Brackets hold 95% intervals. The [manifest](manifest.json) has each run's data checksums, "
         "parameters and seeds, versions, hardware and time.",
+        "" if len(ledger) else _OWN_DATA,
         _findings(archive),
     ]
     if skipped := {run: r["not_rerun"] for run, r in manifest.items() if "not_rerun" in r}:
@@ -106,6 +111,8 @@ def _front_page(archive: Archive) -> str:
 
 def _study_page(archive: Archive, study: str) -> str:
     ledger, parts = archive.ledger(), [_introduction(study)]
+    if not len(ledger):
+        parts.append(_OWN_DATA)
     if len(claims := ledger[ledger["study"] == study]):
         parts += ["## Claims", to_markdown(claims.drop(columns="study"))]
     for run in archive.runs(study):

@@ -130,6 +130,7 @@ def _execute(notebook: Path, folder: Path, parameters: dict[str, Any], own_data:
 
 
 def _write_without_progress(document: Any, path: Path) -> None:
+    document.metadata.pop("widgets", None)  # their state would make the site load scripts
     for cell in document.cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]

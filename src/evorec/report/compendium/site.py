@@ -50,7 +50,7 @@ def build_site(archive: Archive, runs: Path, site: Path) -> None:
         _add_notebooks(archive, runs, source)
         studies = [f"{study}/README" for study in STUDIES if archive.runs(study)]
         _add_contents(source / "reports/README.md", studies, "Studies")
-        if archive.folder == Path("reports") or len(archive.ledger()):
+        if len(archive.ledger()):  # the manual links to the ledger, which own data does not have
             _add_manual(source)
         (source / "_static").mkdir()
         (source / "_static/site.css").write_text(_STYLE)

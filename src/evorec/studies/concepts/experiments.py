@@ -20,6 +20,7 @@ from evorec.studies.concepts.baselines import PMF, Audience, Vote
 
 GRHC, KNN = "GRHC", "KNN, k = 3"
 LITERAL, PRACTICAL = "ACGA, literal", "ACGA, practical"
+BEST = "ACGA, weighted, persistent"
 
 
 class Method(NamedTuple):
@@ -31,7 +32,7 @@ class Method(NamedTuple):
 
 def methods(alpha: int, beta: int, literal_parents: int) -> dict[str, Method]:
     """The paper's methods, our variants, and the controls."""
-    practical = ACGA(alpha=alpha, beta=beta, confidence="max")
+    practical = ACGA(alpha=alpha, beta=beta, confidence="max", mutation="published")
     literal = practical.replace(reading="literal", max_parents=literal_parents)
     return {
         "PMF": Method([PMF(regularization=strength) for strength in (10, 30)]),
@@ -41,9 +42,8 @@ def methods(alpha: int, beta: int, literal_parents: int) -> dict[str, Method]:
         "ACGA, literal, unfit dropped": Method([literal.replace(prune=True)]),
         PRACTICAL: Method([practical]),
         "GRHC, weighted": Method([make_model("grhc", alpha=alpha)], True),
-        "ACGA, weighted": Method(
-            [ACGA(alpha=a, beta=beta) for a in (max(alpha - 1, 1), alpha, alpha + 1)], True
-        ),
+        "ACGA, weighted": Method([practical.replace(confidence="weighted")], True),
+        BEST: Method([ACGA(), ACGA(alpha=10, beta=40)], True),
         "popularity by activity": Method([Audience()], True),
         "tuned kNN vote": Method([Vote(k=k, power=2) for k in (20, 60)], True),
         "ease": Method([make_model("ease", unliked=1, regularization=r) for r in (300, 800)], True),

@@ -56,20 +56,22 @@ def speed(seconds: float) -> Claim:
     )
 
 
-def removals(rises: pd.DataFrame) -> Claim:
-    """`rises` has a row for each block, and each technique's rise in error."""
-    margins = {
-        name: interval(rises[name] - rises.drop(columns=_GROUP).max(axis=1)) for name in _GROUP
-    }
+def removals(errors: pd.DataFrame) -> Claim:
+    """`errors` is indexed by removals and block, with a column for each technique."""
+    last = errors.loc[errors.index.levels[0].max()]
+    rise, end = (
+        interval(values[_GROUP].min(axis=1) - values.drop(columns=_GROUP).max(axis=1))
+        for values in (1 - errors.loc[0] / last, last)
+    )
     return Claim(
         "III: Pearson and Spearman suffer most from removals",
-        "57.5% and 61.6% of their error, against at most 35.1%",
-        "; ".join(
-            f"{name} {margin:.1%} above the worst of the rest" for name, margin in margins.items()
-        ),
-        all_of(margin.low > 0 for margin in margins.values()),
-        "The share of the error with one rating left that is due to the removals, over blocks of "
-        "users. Reproduced if both intervals lie above zero; partly if one does.",
+        "rises of 57.5% and 61.6%, against at most 35.1%",
+        f"beside the worst of the rest, their rise differs by {rise:.1%} and their final error by "
+        f"{end:.4f}",
+        all_of([rise.low > 0, end.low > 0]),
+        "The rise is the share of the final error that is due to the removals. Over blocks of "
+        "users, reproduced if both rise more and end higher than the rest; partly if one of those "
+        "holds.",
     )
 
 

@@ -42,8 +42,8 @@ def evolve(
 
 
 def ranked(tables: ListTables, kind: Fitness = "error", removals: int = 0) -> Ints:
-    """Every mix with this many removals, best first."""
-    mixes = space_of(tables).every_point(removals)
+    """Every mix with this many removals, best first. Ties are in a fixed random order."""
+    mixes = np.random.default_rng(0).permutation(space_of(tables).every_point(removals))
     return mixes[np.argsort(tables.fitness(mixes, kind), kind="stable")]
 
 
