@@ -1,4 +1,5 @@
 data: ml-1m
 users: null
 splits: 1
+alphas: [5]
 literal_parents: 8

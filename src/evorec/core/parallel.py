@@ -58,10 +58,18 @@ def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterab
         return _on_cluster(address, call, items)
     if min(thread_count(), len(items)) < 2:
         return map(job, items)
+    return _on_cores(call, items)
+
+
+def _on_cores(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         # Memory maps are read-only, and numba would compile every kernel again for them.
         pool = joblib.Parallel(thread_count(), return_as="generator", max_nbytes=None)
-        return pool(joblib.delayed(call)(item) for item in items)
+        results = pool(joblib.delayed(job)(item) for item in items)
+    with warnings.catch_warnings():
+        # loky replaces a worker whose memory has grown. No job is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        yield from results
 
 
 def _on_cluster(address: str, job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:

@@ -1,6 +1,6 @@
 """64-byte vectors for kernels, where the loops are too short for the compiler to vectorise.
 
-`load` gives 8 doubles or 16 floats, which support `+`, `-`, `*` and `abs`; a plain number on the
+`load` gives 8 doubles or 16 floats, and `load_half` half as many. Vectors support `+`, `-`, `*` and `abs`; a plain number on the
 right of an operator is repeated in every lane. LLVM maps them to whatever registers the processor
 has, and the arithmetic is the same on all of them. They exist only inside kernels.
 """
@@ -20,9 +20,9 @@ DOUBLES, FLOATS = _BYTES // 8, _BYTES // 4
 
 
 class _Vector(types.Type):
-    def __init__(self, element: Any) -> None:
-        self.element, self.lanes = element, _BYTES * 8 // element.bitwidth
-        super().__init__(f"Vector({element})")
+    def __init__(self, element: Any, size: int = _BYTES) -> None:
+        self.element, self.lanes = element, size * 8 // element.bitwidth
+        super().__init__(f"Vector({element} x {self.lanes})")
 
 
 @register_model(_Vector)
@@ -32,9 +32,8 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array_type, vector = signature.args[0], _Vector(signature.args[0].dtype)
-    array = context.make_array(array_type)(context, builder, args[0])
+def _address(context: Any, builder: Any, signature: Any, args: Any, vector: _Vector) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
     start = context.cast(builder, args[1], signature.args[1], types.intp)
     if context.enable_boundscheck:
         for index in (start, builder.add(start, start.type(vector.lanes - 1))):
@@ -43,14 +42,21 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(builder.gep(array.data, [start]), pointer)
 
 
-@intrinsic
-def load(typing: Any, array: Any, start: Any) -> Any:
-    """The vector at a flat position of a C-contiguous array."""
+def _loader(size: int) -> Any:
+    @intrinsic
+    def load(typing: Any, array: Any, start: Any) -> Any:
+        """The vector at a flat position of a C-contiguous array."""
+        vector = _Vector(array.dtype, size)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=1)
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.load(_address(context, builder, signature, args, vector), align=1)
 
-    return (_Vector(array.dtype)(array, start), generate) if array.layout == "C" else None
+        return (vector(array, start), generate) if array.layout == "C" else None
+
+    return load
+
+
+load, load_half = _loader(_BYTES), _loader(_BYTES // 2)
 
 
 @intrinsic
@@ -58,9 +64,9 @@ def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
     """Write a vector at a flat position of a C-contiguous array."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=1)
+        builder.store(args[2], _address(context, builder, signature, args, vector), align=1)
 
-    matches = array.layout == "C" and vector == _Vector(array.dtype)
+    matches = array.layout == "C" and vector.element == array.dtype
     return (types.none(array, start, vector), generate) if matches else None
 
 

@@ -43,7 +43,10 @@ class Ids:
 
     def codes(self, labels: Any) -> Ints:
         """The code of each id, or −1 for one that is not here."""
-        positions, distinct = pd.factorize(pd.Series(labels), use_na_sentinel=False)
+        given = pd.Series(labels)
+        if given.dtype == self.labels.dtype == np.int64:
+            return self.labels.get_indexer(given)
+        positions, distinct = pd.factorize(given, use_na_sentinel=False)
         return self._keys.get_indexer([id_key(label) for label in distinct])[positions]
 
     def distinct(self, labels: Iterable[Any]) -> tuple[pd.Index, Ints]:

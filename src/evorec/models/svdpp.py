@@ -91,7 +91,7 @@ def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visit
     bias_rate, bias_penalty = np.float32(_BIAS_RATE * rate), np.float32(_BIAS_PENALTY)
     implicit, whole = aligned_zeros(width, np.float32), aligned_zeros(width, np.float32)
     gradient = aligned_zeros(width, np.float32)
-    decays = rate * item_penalties
+    decays, scratch = rate * item_penalties, np.empty((3, len(q)), np.float32)
     for visit in range(visits):
         for u in users:
             first, count = rows.starts[u], rows.starts[u + 1] - rows.starts[u]
@@ -125,21 +125,27 @@ def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visit
                     store(p, u * width + lane, x)
                     store(whole, lane, x + load(implicit, lane))
                     store(gradient, lane, load(gradient, lane) + z * step)
-            _update_implicit(y, rated, gradient, decays, stop - start, norm)
+            _update_implicit(y, rated, gradient, decays, stop - start, norm, scratch)
     return squares
 
 
 @kernel
 def _update_implicit(
-    y: Singles, rated: Ints, gradient: Singles, decays: Singles, m: int, norm: np.float32
+    y: Singles,
+    rated: Ints,
+    gradient: Singles,
+    decays: Singles,
+    m: int,
+    norm: np.float32,
+    scratch: Singles,
 ) -> None:
     """Apply m steps to each y at once, as if the gradient had come in m equal parts."""
     width, count = y.shape[1], len(rated)
     # a = k^m and Σ k^t for t < m, by squaring: no cancellation, and the loops vectorise.
-    keeps = np.empty(count, np.float32)
+    keeps, powers, sums, bit = scratch[0], scratch[1], scratch[2], 1
     for j in range(count):
-        keeps[j] = np.float32(1) - decays[rated[j]]
-    powers, sums, bit = keeps.copy(), np.ones(count, np.float32), 1
+        keeps[j] = powers[j] = np.float32(1) - decays[rated[j]]
+        sums[j] = 1
     while 2 * bit <= m:
         bit *= 2
     while bit > 1:

@@ -11,9 +11,9 @@ _MARKERS = "os^Dv"
 # Methods that share a figure are neighbours here, so that their colours differ.
 _METHODS = [
     *("pearson", "spearman", "cosine", "msd", "tanimoto", "gapso", "ga", "pso"),
-    *("loglikelihood", "invenire", "euclidean", "user-knn", "item-knn", "bmf", "svdpp", "blend"),
-    *("ease", "pareto", "ials", "grhc", "timed-ease", "acga", "rank-blend", "bayesian-fm"),
-    *("rp3beta", "per-user", "NSGA-II", "greedy", "printed algorithm"),
+    *("user-knn", "item-knn", "euclidean", "loglikelihood", "svdpp", "invenire", "bmf", "blend"),
+    *("ease", "pareto", "bayesian-fm", "grhc", "timed-ease", "acga", "rank-blend", "ials"),
+    *("greedy", "rp3beta", "NSGA-II", "per-user", "printed algorithm"),
 ]
 _CONTROLS = {
     "random": (GREY, "x"),

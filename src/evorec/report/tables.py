@@ -86,8 +86,12 @@ def _defuse(value: Any) -> Any:
 def _column_text(name: str, column: pd.Series) -> pd.Series:
     if column.dtype.kind != "f":
         return column.astype(object).map(lambda value: _cell_text(value, 4))
+    if name == "p":
+        return column.map(lambda p: "<0.0001" if p < 0.0001 else _cell_text(p, 4))
+    if "seconds" in name:
+        return column.map(lambda seconds: _cell_text(seconds, 3 if seconds < 1 else 1))
     size, whole = column.abs().max(), (column.dropna() % 1 == 0).all()
-    decimals = 0 if whole and size > 1 else 1 if size >= 100 else 2 if "seconds" in name else 4
+    decimals = 0 if whole and size > 1 else 1 if size >= 100 else 4
     return column.map(lambda value: _cell_text(value, decimals))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
-from evorec.core.simd import DOUBLES, aligned_zeros, load, store
+from evorec.core.simd import DOUBLES, aligned_zeros, load, load_half, store
 from evorec.data import Rows
 
 Compared = tuple[Floats, Ints]
@@ -22,12 +22,12 @@ def pearson(rows: Rows, columns: Rows, targets: Ints) -> Compared:
 
     Undefined where either variance is zero.
     """
-    return _correlations(rows, columns, targets, True)
+    return _correlations(rows, columns, targets)
 
 
 def cosine(rows: Rows, columns: Rows, targets: Ints) -> Compared:
     """Σxy / √(Σx² Σy²). Undefined where either row is all zero on the common columns."""
-    return _correlations(rows, columns, targets, False)
+    return _cosines(rows, columns, targets)
 
 
 def euclidean(rows: Rows, columns: Rows, targets: Ints) -> Compared:
@@ -53,7 +53,7 @@ def spearman(rows: Rows, columns: Rows, targets: Ints) -> Compared:
 
 
 @kernel
-def _correlations(rows: Rows, columns: Rows, targets: Ints, centered: bool) -> Compared:
+def _correlations(rows: Rows, columns: Rows, targets: Ints) -> Compared:
     out = np.empty((len(targets), columns.width))
     common = np.empty(out.shape, np.int32)
     sums = aligned_zeros(columns.width * DOUBLES, np.float64).reshape(columns.width, DOUBLES)
@@ -61,7 +61,7 @@ def _correlations(rows: Rows, columns: Rows, targets: Ints, centered: bool) -> C
     terms = np.zeros((3, DOUBLES))
     terms[0, 0] = terms[1, 3] = terms[2, 4] = 1
     # Moving the origin to one of the values avoids cancellation and keeps whole numbers exact.
-    origin = columns.values[0] if centered and len(columns.values) else 0.0
+    origin = columns.values[0] if len(columns.values) else 0.0
     for place, target in enumerate(targets):
         sums[:] = 0
         for cell in range(rows.starts[target], rows.starts[target + 1]):
@@ -78,9 +78,39 @@ def _correlations(rows: Rows, columns: Rows, targets: Ints, centered: bool) -> C
             n, sx, sxx = sums[row, 0], sums[row, 1], sums[row, 2]
             sy, syy, sxy = sums[row, 3], sums[row, 4], sums[row, 5]
             common[place, row] = n
-            if not centered:
-                sx = sy = 0.0
             out[place, row] = _correlation(n, sx, sxx, sy, syy, sxy)
+    return out, common
+
+
+@kernel
+def _cosines(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+    """`_correlations` with only the four sums that a cosine needs, which is twice as fast."""
+    out = np.empty((len(targets), columns.width))
+    common, lanes = np.empty(out.shape, np.int32), DOUBLES // 2
+    sums, terms = aligned_zeros(columns.width * lanes, np.float64), np.zeros((3, lanes))
+    terms[0, 0] = terms[2, 2] = 1  # the lanes are n, Σx², Σy² and Σxy
+    for place, target in enumerate(targets):
+        sums[:] = 0
+        for cell in range(rows.starts[target], rows.starts[target + 1]):
+            column, x = rows.columns[cell], rows.values[cell]
+            start, stop = columns.starts[column], columns.starts[column + 1]
+            others, values = columns.columns[start:stop], columns.values[start:stop]
+            terms[0, 1], terms[1, 3] = x * x, x
+            constant, linear = load_half(terms, 0), load_half(terms, lanes)
+            square = load_half(terms, 2 * lanes)
+            for j in range(len(others)):
+                at, y = others[j] * lanes, values[j]
+                store(sums, at, load_half(sums, at) + (constant + (linear + square * y) * y))
+        counts, cosines = common[place], out[place]
+        for row in range(columns.width):
+            n, sxx, syy, sxy = (
+                sums[4 * row],
+                sums[4 * row + 1],
+                sums[4 * row + 2],
+                sums[4 * row + 3],
+            )
+            counts[row], value = n, n * sxy / np.sqrt((n * sxx) * (n * syy))
+            cosines[row] = 1.0 if value > 1 else -1.0 if value < -1 else value
     return out, common
 
 

@@ -30,19 +30,23 @@ class Method(NamedTuple):
     by_activity: bool = False
 
 
-def methods(alpha: int, beta: int, literal_parents: int) -> dict[str, Method]:
-    """The paper's methods, our variants, and the controls."""
-    practical = ACGA(alpha=alpha, beta=beta, confidence="max", mutation="published")
+def methods(alphas: Sequence[int], beta: int, literal_parents: int) -> dict[str, Method]:
+    """The paper's methods and our variants, each with every α to choose from, and the controls."""
+
+    def each_alpha(model: Model) -> list[Model]:
+        return [model.replace(alpha=alpha) for alpha in alphas]
+
+    grhc, practical = make_model("grhc"), ACGA(beta=beta, confidence="max", mutation="published")
     literal = practical.replace(reading="literal", max_parents=literal_parents)
     return {
         "PMF": Method([PMF(regularization=strength) for strength in (10, 30)]),
         KNN: Method([Vote()]),
-        GRHC: Method([make_model("grhc", alpha=alpha, confidence="max")]),
-        LITERAL: Method([literal]),
-        "ACGA, literal, unfit dropped": Method([literal.replace(prune=True)]),
-        PRACTICAL: Method([practical]),
-        "GRHC, weighted": Method([make_model("grhc", alpha=alpha)], True),
-        "ACGA, weighted": Method([practical.replace(confidence="weighted")], True),
+        GRHC: Method(each_alpha(grhc.replace(confidence="max"))),
+        LITERAL: Method(each_alpha(literal)),
+        "ACGA, literal, unfit dropped": Method(each_alpha(literal.replace(prune=True))),
+        PRACTICAL: Method(each_alpha(practical)),
+        "GRHC, weighted": Method(each_alpha(grhc), True),
+        "ACGA, weighted": Method(each_alpha(practical.replace(confidence="weighted")), True),
         BEST: Method([ACGA(), ACGA(alpha=10, beta=40)], True),
         "popularity by activity": Method([Audience()], True),
         "tuned kNN vote": Method([Vote(k=k, power=2) for k in (20, 60)], True),
