@@ -1,8 +1,9 @@
 """64-byte vectors for kernels, where the loops are too short for the compiler to vectorise.
 
-`load` gives 8 doubles or 16 floats, and `load_half` half as many. Vectors support `+`, `-`, `*` and `abs`; a plain number on the
-right of an operator is repeated in every lane. LLVM maps them to whatever registers the processor
-has, and the arithmetic is the same on all of them. They exist only inside kernels.
+`load` gives 8 doubles or 16 floats, and `load_half` half as many. Vectors support `+`, `-`, `*`
+and `abs`; a plain number on the right of an operator is repeated in every lane. LLVM maps them to
+whatever registers the processor has, and the arithmetic is the same on all of them. They exist
+only inside kernels.
 """
 
 import operator

@@ -139,7 +139,7 @@ def mahout(runs: pd.DataFrame) -> Claim:
     return Claim(
         "Appendix C: Mahout's recommender beats a plain mean-centred one",
         "lower error and higher recall, for one user",
-        f"MAE lower by {lower:.4f}; share of ratings recovered higher by {more:.4f}",
+        f"it gains {lower:.4f} in MAE, and {more:.4f} in the share of ratings recovered",
         all_of([lower.low > 0, more.low > 0]),
         "Paired over seeds. Reproduced if both intervals lie above zero; partly if one does.",
     )
