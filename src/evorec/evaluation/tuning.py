@@ -1,6 +1,5 @@
 """Choosing settings on validation ratings. Nothing here is ever given a test rating."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Self
@@ -10,12 +9,13 @@ import numpy as np
 from evorec.core.arrays import Floats
 from evorec.core.errors import DivergenceError, InputError
 from evorec.core.parallel import parallel_map
-from evorec.data import Ratings, holdout, holdout_latest
+from evorec.data import Ratings, holdout, holdout_latest, sample_users
 from evorec.evaluation.scoring import Task, evaluate, tasks_for
 from evorec.models import Model
-from evorec.optimize import Box, RandomSearch, Range
+from evorec.optimize import Box, RandomSearch
 
 LIST_USERS = 1000  # lists are judged on a fixed sample of at most this many users
+_VALIDATION_USERS = 10_000  # more would only make each trial slower
 
 
 @dataclass(frozen=True)
@@ -43,26 +43,26 @@ def tune(
     training: Training,
     trials: int = 8,
     *,
-    space: Mapping[str, Range] | None = None,
     tasks: list[Task] | None = None,
     seed: int = 0,
 ) -> dict[Task, Tuned]:
     """For each task, the best of the model's own settings and `trials` − 1 random ones.
 
-    The space is the model's `search_space` unless one is given. One fit serves both tasks.
+    They are drawn from the model's `search_space`. One fit serves both tasks.
     """
     if trials < 1:
         raise InputError(f"Tuning needs at least one trial, not {trials}.")
-    ranges = model.search_space if space is None else space
+    ranges = model.search_space
+    validation = sample_users(training.validation, _VALIDATION_USERS, seed=seed)
     first = model.replace().fit(training.inner)
-    judged = [task for task in tasks_for(model, training.validation) if not tasks or task in tasks]
+    judged = [task for task in tasks_for(model, validation) if not tasks or task in tasks]
     tried: list[dict[str, Any]] = [{}]
     losses = []
 
     def objective(points: Floats) -> Floats:
         for point in points.tolist():
             tried.append({name: ranges[name].at(x) for name, x in zip(ranges, point, strict=True)})
-        losses.extend(parallel_map(partial(_losses, first, training.validation, judged), tried))
+        losses.extend(parallel_map(partial(_losses, first, validation, judged), tried))
         return np.array(losses)[1:, 0]
 
     if ranges and judged and trials > 1:

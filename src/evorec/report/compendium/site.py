@@ -30,13 +30,16 @@ html_show_copyright = html_copy_source = False
 html_static_path = ["_static"]
 html_css_files = ["site.css"]
 nb_execution_mode = "off"
+nb_render_markdown_format = "myst"
+nb_ipywidgets_js = {}
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 suppress_warnings = ["mystnb.unknown_mime_type", "toc.not_included", "myst.header"]
 """
 _STYLE = """
 table.docutils { font-size: 0.8rem; }
-@media (min-width: 97em) { .content { width: 60em; } }
+div.highlight pre { white-space: pre-wrap; }
+@media (min-width: 82em) { .content { width: 54em; padding: 0 2em; } .toc-drawer { width: 13em; } }
 """
 _FORWARD = '<!doctype html><meta http-equiv="refresh" content="0; url=reports/README.html">\n'
 
