@@ -37,6 +37,7 @@ KERNELS := $(shell grep -rlE '^@(kernel|intrinsic)|^class .*NamedTuple' src --in
 READY := build/ready
 $(READY): $(INSTALLED) $(KERNELS)
 	@find src -name '*.nb[ci]' -delete && rm -rf build/bounds-checked
+	@$(BIN)/python -m compileall -q src
 	@mkdir -p $(@D) && touch $@
 
 # --- Runs: one for each notebooks/STUDY/full/NOTEBOOK[.VARIANT].yaml ------------------------------

@@ -1,7 +1,7 @@
 """The thesis's claims. Intervals are over blocks of users, unless a rule says otherwise."""
 
 import pandas as pd
-from scipy import stats
+import scipy
 
 from evorec.evaluation import interval
 from evorec.studies.claims import Claim, Verdict, all_of, gain_claim
@@ -14,7 +14,11 @@ _GROUP = ["pearson", "spearman"]
 def calibration(runs: pd.DataFrame) -> Claim:
     """`runs` has the settings of Table 4.1, and each run's fitness."""
     groups = runs.groupby(list(published.TABLE_4_1))["fitness"]
-    p = stats.kruskal(*(g for _, g in groups)).pvalue if runs["fitness"].nunique() > 1 else 1.0
+    p = (
+        scipy.stats.kruskal(*(g for _, g in groups)).pvalue
+        if runs["fitness"].nunique() > 1
+        else 1.0
+    )
     spread = groups.mean().max() / groups.mean().min() - 1
     verdict: Verdict = (
         "reproduced" if p >= 0.05 else "partly" if spread < 0.01 else "not reproduced"

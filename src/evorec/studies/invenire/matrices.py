@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
@@ -33,12 +34,31 @@ def mahout(similarity: Any, k: int = NEIGHBORS) -> UserKNN:
     )
 
 
-class Tables(NamedTuple):
+@dataclass(frozen=True)
+class Tables:
     """Lists drawn from `every` rating outside a matrix, and from two random halves of them."""
 
-    every: ListTables
-    seen: ListTables
-    unseen: ListTables
+    predictions: Floats
+    rest: Ratings
+    length: int
+
+    @cached_property
+    def every(self) -> ListTables:
+        return ListTables.of_predictions(self.predictions, self.rest, self.length)
+
+    @cached_property
+    def seen(self) -> ListTables:
+        return self._half(0)
+
+    @cached_property
+    def unseen(self) -> ListTables:
+        return self._half(1)
+
+    def _half(self, which: int) -> ListTables:
+        kept = _ranks(self.rest, shuffled_places(self.rest, 0)) % 2 == which
+        return ListTables.of_predictions(
+            self.predictions[..., kept], self.rest.subset(kept), self.length
+        )
 
 
 @dataclass(frozen=True)
@@ -83,11 +103,7 @@ class Matrix:
             raise InputError(f"A list of length {length} cannot be met for any of these users.")
         levels = range(removals, -1, -1) if removals >= 0 else [removals]  # too many fail at once
         made = np.array([[self.predictions(t, r, k) for r in levels][::-1] for t in techniques])
-        seen = _ranks(self.rest, shuffled_places(self.rest, 0)) % 2 == 0
-        parts = (np.ones(len(seen), bool), seen, ~seen)
-        return Tables(
-            *(ListTables.of_predictions(made[..., p], self.rest.subset(p), length) for p in parts)
-        )
+        return Tables(made, self.rest, length)
 
 
 def matrices(ratings: Ratings, count: int, which: Which = "earliest") -> list[Matrix]:
