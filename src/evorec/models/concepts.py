@@ -72,9 +72,9 @@ class GRHC(Model):
             return None
         extent, intent = concepts[own[shares.argmax()]]
         others, count = [member for member in extent if member != user], backing[shares.argmax()]
+        shared = "this item" if len(intent) == 1 else f"these {len(intent)} items"
         return Reason(
-            f"{count} of the {len(others)} people who share these {len(intent)} items with you "
-            "have it",
+            f"It was rated by {count} of the {len(others)} people who share {shared} with you",
             tuple(ratings.item_ids.labels[list(intent)].tolist()),
             tuple(ratings.user_ids.labels[others].tolist()),
             int(count),

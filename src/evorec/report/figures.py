@@ -230,7 +230,8 @@ def _label(axes: Axes, x: str, y: str, log: str) -> None:
             axes.set(**{f"{letter}scale": "log"})
             axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
             axis.set_minor_formatter(ticker.NullFormatter())
-            if np.ptp(np.log10(axis.get_view_interval())) < 3:
+            low, high = axis.get_view_interval()
+            if high < 1000 * low and (letter == "y" or high < 10_000):  # room for more labels
                 axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
 
 

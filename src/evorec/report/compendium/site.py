@@ -29,6 +29,7 @@ html_theme = "furo"
 html_show_copyright = html_copy_source = False
 html_static_path = ["_static"]
 html_css_files = ["site.css"]
+smartquotes = False
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
 nb_ipywidgets_js = {}
