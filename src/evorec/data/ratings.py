@@ -176,7 +176,7 @@ class Ratings:
 
     @cached_property
     def by_item(self) -> Rows:
-        return Rows.from_cells(self.items, self.users, self.values, (self.n_items, self.n_users))
+        return self.by_user.transposed()
 
     def transposed(self) -> Self:
         """The same ratings with the roles of users and items swapped."""

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints, offsets
+from evorec.core.kernels import kernel
 
 
 class Rows(NamedTuple):
@@ -23,9 +24,11 @@ class Rows(NamedTuple):
     @classmethod
     def from_cells(cls, rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Self:
         """From distinct (row, column) cells in any order."""
-        order = np.argsort(rows * shape[1] + columns)
-        starts = offsets(np.bincount(rows, minlength=shape[0]))
-        return cls(starts, columns[order].astype(np.int32), values[order], shape[1])
+        return cls(*_grouped(columns, rows, values, shape[1]), shape[0]).transposed()
+
+    def transposed(self) -> Self:
+        """A row for each column."""
+        return type(self)(*_grouped(self.columns, self.rows, self.values, self.width), self.height)
 
     @property
     def height(self) -> int:
@@ -59,3 +62,20 @@ class Rows(NamedTuple):
         """A SciPy matrix with `values` in the cells, or ones."""
         data = np.ones(len(self.columns)) if values is None else values
         return sparse.csr_array((data, self.columns, self.starts), (self.height, self.width))
+
+
+@kernel
+def _grouped(rows: Ints, columns: Ints, values: Floats, height: int) -> tuple[Ints, Ints, Floats]:
+    """A counting sort by row, which keeps each row's cells in their given order."""
+    starts = np.zeros(height + 1, np.int64)
+    for row in rows:
+        starts[np.uint32(row + 1)] += 1
+    starts = np.cumsum(starts)
+    ends = starts.copy()
+    moved_columns, moved_values = np.empty(len(rows), np.int32), np.empty_like(values)
+    for cell in range(len(rows)):
+        row = np.uint32(rows[cell])
+        place = np.uint64(ends[row])
+        moved_columns[place], moved_values[place] = columns[cell], values[cell]
+        ends[row] += 1
+    return starts, moved_columns, moved_values

@@ -37,9 +37,8 @@ class Context(NamedTuple):
         if table.ndim != 2 or not table.size or np.isnan(table).any():
             raise InputError("A context needs a table with rows and columns, and 0 for no item.")
         users, items = np.nonzero(table)
-        ones, (height, width) = np.ones(len(users)), table.shape
-        by_user = Rows.from_cells(users, items, ones, (height, width))
-        return cls._from_rows(by_user, Rows.from_cells(items, users, ones, (width, height)))
+        by_user = Rows.from_cells(users, items, np.ones(len(users)), (len(table), table.shape[1]))
+        return cls._from_rows(by_user, by_user.transposed())
 
     @classmethod
     def from_ratings(cls, ratings: Ratings) -> Self:

@@ -28,8 +28,8 @@ def fit_biases(
     mean = float(rows.values.mean())
     rated, deviations = rows.to_scipy(), rows.to_scipy(rows.values - mean)
     user_totals, item_totals = deviations.sum(axis=1), deviations.sum(axis=0)
-    users, items = np.zeros(ratings.n_users), np.zeros(ratings.n_items)
+    users, items, raters = np.zeros(ratings.n_users), np.zeros(ratings.n_items), rated.T
     for _ in range(sweeps):
-        items = ratio(item_totals - rated.T @ users, item_damping + ratings.item_counts, 0)
+        items = ratio(item_totals - raters @ users, item_damping + ratings.item_counts, 0)
         users = ratio(user_totals - rated @ items, user_damping + ratings.user_counts, 0)
     return Biases(mean, np.append(users, 0), np.append(items, 0), ratings.scale)
