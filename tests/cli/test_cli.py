@@ -17,6 +17,7 @@ NASTY = {100: "<script>", 101: "=1+1", 102: "50%_a&b"}
 def evorec(capsys, monkeypatch, tmp_path):
     """Runs a command in a folder with `r.csv`. Gives what it printed, or else its error."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
     synthetic_frame().to_csv("r.csv", index=False)
 
@@ -114,6 +115,12 @@ def test_fit_and_recommend(evorec):
         ("compare r.csv --out .", "not an empty folder"),
         ("compare r.csv --out mine.txt", "not an empty folder"),
         ("recommend r.csv --user u1", "not a saved evorec model"),
+        ("fit ~/r.csv --model popular --out r.csv --force", "one of the inputs"),
+        ("fit r.csv --model popular --out=~/mine.txt", "--force"),
+        ("fit r.csv --model popular --out m --set self=1", "no parameter 'self'"),
+        ("fit r.csv --model popular --out m --titles r.csv", "holds the titles"),
+        ("recommend . --user u1", "model.evorec"),
+        ("recommend m --all --out lists.xlsx", "writes CSV"),
         ("recommend r.csv", "Choose one"),
     ],
 )
@@ -167,3 +174,22 @@ def test_compare_leaves_out_what_does_not_fit_or_suit(evorec, monkeypatch):
     assert "GB of memory" in found["left_out"]["ease"]
     assert "clicks" in found["left_out"]["bmf"]
     assert (found["lists"]["winner"], "ratings" in found) == ("rp3beta", False)
+
+
+def test_compare_can_follow_a_failed_run_and_never_replaces_its_input(evorec, tmp_path):
+    evorec("compare r.csv --clicks --models bmf --out out", fails=True)
+    evorec("compare r.csv --models baseline --trials 1 --out out")
+    own = (tmp_path / "r.csv").replace(tmp_path / "out/ratings.csv").read_bytes()
+    line = "compare out/ratings.csv --models baseline --trials 1 --out out"
+    assert "one of the inputs" in evorec(line, fails=True)
+    assert (tmp_path / "out/ratings.csv").read_bytes() == own
+
+
+def test_compare_says_why_it_could_not_judge_lists(evorec):
+    found = evorec("compare r.csv --scale 1 55 --models baseline,ease --trials 1 --out out --json")
+    assert "41.5 or more" in found["left_out"]["ease"]
+
+
+def test_titles_of_other_items_are_refused(evorec, tmp_path):
+    (tmp_path / "t.csv").write_text("1,Up\n2,Heat\n")
+    assert "none of its items" in evorec("inspect r.csv --titles t.csv", fails=True)

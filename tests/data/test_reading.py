@@ -57,6 +57,9 @@ SAME = {
     "RecBole names": table("user_id:token,item_id:token,rating:float", separator="\t"),
     "another order": table("score,product,customer", "{r},{i},{u}"),
     "extra columns": table("order,user,note,item,rating,price", "9{n},{u},fine,{i},{r},3.5"),
+    "a review over two lines": table(
+        "user,item,rating,review", '{u},{i},{r},"Good,\nif dear, at 3, or 4"'
+    ),
     "pandas index": FRAME.to_csv(),
     "pandas index, saved twice": table(",Unnamed: 0,user,item,rating", "{n},{n},{u},{i},{r}"),
     "pandas index, no header": FRAME.to_csv(header=False),
@@ -119,6 +122,8 @@ def test_no_rating_column_means_clicks(write, content):
 
 BY_POSITION = "".join(f"{n % 30},{1 + n % 5},{1000 + n}\n" for n in range(300))
 TWICE = "user,item,rating,date\na,1,5,01/02/2024\na,1,2,02/01/2024\n"
+REVIEWS = 'user,item,rating,review\n1,7,5,"Best ever\n1,8,4,ok\n2,7,3,a 27" screen\n3,7,2,ok\n'
+LATER_FIRST = "user,item,rating,{}\na,1,5,2024-05-01\na,1,1,2023-01-01\n"
 MESSAGES = {
     "unknown names": (table("wer,was,wie"), "wer.*was.*wie.*--user-column"),
     "unknown rating name": (table("user,item,wert"), "wert.*--rating-column.*--clicks"),
@@ -138,6 +143,10 @@ MESSAGES = {
     "day or month": (TWICE, "--day-first or --month-first"),
     "bad date": ("user,item,rating,date\na,1,5,soon\n", "line 2 .*'soon'"),
     "stray quotes": ('user,item,rating\na,"x,1\nb,y",2\n', "quote"),
+    "a stray quote in a review": (REVIEWS, "line 2 has a quote.*--no-quotes"),
+    "a line after a long value": ('user,item,rating,note\na,1,5,"x\ny"\nb,1,five,z\n', "line 4 "),
+    "dates of unknown meaning": (LATER_FIRST.format("wann"), "wann.*--timestamp-column"),
+    "data taken for a header": ("guest,101,5\n" + "1,102,3\n" * 20, "--no-header"),
     "empty": ("", "empty"),
     "only a header": ("user,item,rating\n", "no rows"),
     "binary": (bytes(range(256)), "not text"),
@@ -179,6 +188,45 @@ def test_options_override_each_guess(write):
     assert read_ratings(write(TWICE), timestamp_column="none").timestamps is None
 
 
+def test_quotes_can_be_ordinary_text_or_be_trusted(write):
+    assert [len(read_ratings(write(REVIEWS), quotes=given)) for given in (False, True)] == [4, 2]
+
+
+@pytest.mark.parametrize("name", ["review_date", "OrderDate", "created_at", "date of purchase"])
+def test_the_time_of_the_event_decides_a_repeat(write, name):
+    assert read_ratings(write(LATER_FIRST.format(name))).values.tolist() == [5]
+
+
+def test_an_items_own_date_is_not_the_time_of_a_rating(write):
+    ratings = read_ratings(write(LATER_FIRST.format("release_date").replace("2024-05", "2023-01")))
+    assert (ratings.timestamps, ratings.values.tolist()) == (None, [1])
+
+
+def test_compact_dates(write):
+    ratings = read_ratings(write("user,item,rating,time\na,1,5,20240105103000\n"))
+    assert ratings.timestamps[0] == pd.Timestamp("2024-01-05 10:30", tz="UTC")
+
+
+def test_a_wide_table_of_clicks_with_columns_before_the_user(write):
+    path = write("when,name,Alien,Up\nMay,ann,1,0\nJune,bob,0,2\n")
+    clicks = read_ratings(path, layout="wide", clicks=True, user_column="name")
+    assert clicks.to_frame().to_numpy().tolist() == [["ann", "Alien"], ["bob", "Up"]]
+    with pytest.raises(InputError, match="--no-header does not go"):
+        read_ratings(path, layout="wide", header=False)
+
+
+def test_a_header_over_clicks_with_text_ids_is_not_a_click(write):
+    path = write("email,product\nann@x,Alien\nbob@x,Heat\n")
+    with pytest.raises(InputError, match="--user-column"):
+        read_ratings(path)
+    assert len(read_ratings(path, user_column="email")) == 2
+
+
+def test_a_scale_stretched_by_a_typo_is_pointed_out(write, caplog):
+    read_ratings(write("".join(f"{n % 9},{n},{1 + n % 5}\n" for n in range(99)) + "1,0,55\n"))
+    assert "Only 1 of 100 ratings count as liked" in caplog.text
+
+
 def test_one_day_past_twelve_settles_the_order(write):
     assert read_ratings(write(TWICE + "b,1,3,13/01/2024\n")).values.tolist() == [5, 3]
 
@@ -213,11 +261,41 @@ def test_official_files_need_no_options(name):
         'movieId,title,genres\n7,"Big, The",A|B\n8,Up,C\n',
         "7::Big, The::A|B\n8::Up::C\n",
         "title;id\nBig, The;7\nUp;8\n",
+        "product_id;category_name;product_name\n7;A;Big, The\n8;B;Up\n",
+        "StockCode;Price;Title\n7;1.5;Big, The\n8;2;Up\n",
+        "sku;price;description\n7;1.5;Big, The\n8;2;Up\n",
+        "id;year;movie\n7;1988;Big, The\n8;2009;Up\n",
     ],
 )
 def test_titles(write, content):
     titles = read_titles(write(content))
     assert (len(titles), titles(7), titles("8"), titles("007")) == (2, "Big, The", "Up", "007")
+
+
+@pytest.mark.parametrize(
+    ("content", "title"), [("1,Book\n2,Mug\n", "Book"), ("1 Toy Story\n2 Up\n", "Toy Story")]
+)
+def test_titles_with_no_header(write, content, title):
+    assert read_titles(write(content))(1) == title
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("1,Up\n2,Good, Bad\n3,It\n", "line 2 .*quotes"), ("sku,a,b\n1,x,y\n", "which of a, b")],
+)
+def test_unclear_titles(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_titles(write(content))
+
+
+def test_a_history_is_one_persons_and_in_order_of_time(write):
+    assert read_history(write(LATER_FIRST.format("date")), False)["rating"].tolist() == [1, 5]
+    assert read_history(write("Big Mug\nTea Pot\n"), True)["item"].tolist() == [
+        "Big Mug",
+        "Tea Pot",
+    ]
+    with pytest.raises(InputError, match="3 users"):
+        read_history(write(CLEAN), False)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def inspect(
     """Say how a file was understood, and what is in it."""
     from evorec.report.profile import describe, profile
 
-    facts = profile(options.read_data(data, reading), options.titles_for(data, titles))
+    read = options.read_data(data, reading)
+    facts = profile(read, options.titles_for(data, titles, read.ratings))
     if as_json:
         options.print_json(facts)
     else:

@@ -72,7 +72,7 @@ def evaluate(
 @options.reads_files
 def compare(
     data: options.Data,
-    out: Annotated[Path, Option(help="A new or empty folder, or that of a run to resume.")],
+    out: Annotated[Path, options.output("A new or empty folder, or that of a run to resume.")],
     reading: dict[str, Any],
     models: Annotated[str | None, Option(help="Names, with commas. By default, all.")] = None,
     minutes: Annotated[float, Option(min=0, help="No model starts after this long.")] = 15,
@@ -87,13 +87,16 @@ def compare(
     """Tune and compare models, write a report, and save the winners."""
     from evorec.core.parallel import cluster
     from evorec.evaluation.comparison import Comparison
-    from evorec.report.comparison import write_report
+    from evorec.report.comparison import output_files, write_report
 
     names = None if models is None else tuple(name.strip() for name in models.split(","))
     plan = Comparison(
         models=names, trials=trials, by_time=by_time, test_share=test_share, seed=seed
     )
-    read, named = options.read_data(data, reading), options.titles_for(data, titles)
+    for path in output_files(out):
+        options.require_free(path, True, data, titles)
+    read = options.read_data(data, reading)
+    named = options.titles_for(data, titles, read.ratings)
     with cluster(scheduler):
         league = plan.run(read.ratings, out, minutes)
         summary = write_report(out, Path(data).name, plan, league, read, named)

@@ -15,8 +15,18 @@ from evorec.core.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evorec.data import Titles
+    from evorec.data import Ratings, Titles
     from evorec.data.reading import Reading
+
+
+def _from_home(path: Path | None) -> Path | None:
+    """Shells leave the ~ in --out=~/file as it is."""
+    return path and Path(path).expanduser()
+
+
+def output(description: str) -> Any:
+    return Option(help=description, callback=_from_home)
+
 
 Data = Annotated[str, Argument(help="A data set's name, such as ml-100k, or a file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
@@ -40,6 +50,7 @@ def _reading_options(
     layout: Annotated[str | None, Option(help="long, or wide for a column per item.")] = None,
     header: Annotated[bool | None, Option(help="Whether the file has a header.")] = None,
     separator: Annotated[str | None, Option(help="One character, tab, space or ::.")] = None,
+    quotes: Annotated[bool | None, Option(help="Whether quotes enclose values.")] = None,
     encoding: Annotated[str | None, Option(help="Such as utf-8 or shift-jis.")] = None,
     decimal: Annotated[str | None, Option(help="The decimal mark: . or ,")] = None,
     day_first: Annotated[bool | None, Option("--day-first/--month-first", help="In dates.")] = None,
@@ -81,10 +92,20 @@ def read_data(data: str | Path, reading: dict[str, Any]) -> "Reading":
     return Reading(load_dataset(str(data)), "named data set", {}, 0, 0, 0)
 
 
-def titles_for(data: str, file: Path | None) -> "Titles":
-    from evorec.data import load_titles, read_titles
+def titles_for(data: str, file: Path | None, ratings: "Ratings") -> "Titles":
+    from evorec.data import load_titles
 
-    return read_titles(file) if file else load_titles(data)
+    return checked_titles(file, ratings) if file else load_titles(data)
+
+
+def checked_titles(file: Path, ratings: "Ratings") -> "Titles":
+    from evorec.data import read_titles
+
+    titles = read_titles(file)
+    if not (ratings.item_ids.codes(list(titles.by_id)) >= 0).any():
+        example = ratings.item_ids.labels[0]
+        raise InputError(f"{file}: none of its items is among the rated ones, such as {example}.")
+    return titles
 
 
 def parse_settings(changes: list[str] | None) -> dict[str, Any]:
@@ -106,7 +127,8 @@ def require_free(out: Path, force: bool, *inputs: str | Path | None) -> None:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give a file's name.")
     if out.exists():
-        if any(given and Path(given).exists() and out.samefile(given) for given in inputs):
+        paths = [Path(given).expanduser() for given in inputs if given]
+        if any(path.exists() and out.samefile(path) for path in paths):
             raise InputError(f"{out} is one of the inputs. Choose another name.")
         if not force:
             raise InputError(f"{out} exists. Choose another name, or replace it with --force.")

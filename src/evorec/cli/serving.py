@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def fit(
     data: options.Data,
     model: options.ModelName,
-    out: Annotated[Path, Option(help="The file to save the model in.")],
+    out: Annotated[Path, options.output("The file to save the model in.")],
     reading: dict[str, Any],
     changes: options.Changes = None,
     titles: options.TitlesFile = None,
@@ -28,7 +28,8 @@ def fit(
 
     options.require_free(out, force, data, titles)
     chosen = make_model(model, **options.parse_settings(changes))
-    ratings, named = options.read_data(data, reading).ratings, options.titles_for(data, titles)
+    ratings = options.read_data(data, reading).ratings
+    named = options.titles_for(data, titles, ratings)
     save_model(chosen.fit(ratings), out, named)
     if as_json:
         options.print_json({"model": model, "path": out, "ratings": len(ratings)})
@@ -49,13 +50,12 @@ def recommend(
     n: options.Length = 10,
     explain: Annotated[bool, Option("--explain", help="Give the reason for each item.")] = False,
     titles: options.TitlesFile = None,
-    out: Annotated[Path | None, Option(help="A CSV file to write the lists to.")] = None,
+    out: Annotated[Path | None, options.output("A CSV file to write the lists to.")] = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """List the best unseen items for some users, for all, or for a new one."""
     from evorec.core.files import write_atomically
-    from evorec.data import read_titles
     from evorec.data.reading import read_history
     from evorec.models.storage import load_with_titles
     from evorec.report.lists import presented
@@ -64,6 +64,8 @@ def recommend(
     if sum(map(bool, (user, everyone, rate, history))) != 1:
         raise InputError("Choose one of --user, --all, --rate and --history.")
     if out:
+        if out.suffix.lower() not in ("", ".csv", ".txt"):
+            raise InputError(f"--out writes CSV, so {out} would be misnamed. End it with .csv.")
         options.require_free(out, force, file, titles, history)
     model, named = load_with_titles(file)
     if rate or history:
@@ -71,7 +73,8 @@ def recommend(
         own = read_history(history, clicks) if history else _typed_history(rate or [], clicks)
         model = model.adapted(model.ratings.with_user(own))
         user = [model.ratings.user_ids.labels[-1]]
-    lists = presented(model, user or None, n, read_titles(titles) if titles else named, explain)
+    named = options.checked_titles(titles, model.ratings) if titles else named
+    lists = presented(model, user or None, n, named, explain)
 
     if out:
         write_atomically(out, to_csv(lists).encode("utf-8-sig"))  # spreadsheets need the mark

@@ -51,7 +51,7 @@ def _checkers(cls: Any) -> dict[str, TypeAdapter[Any]]:
 def _initializer(cls: Any) -> Any:
     assign = cls.__init__
 
-    def initialize(self: Settings, **given: Any) -> None:
+    def initialize(self: Settings, /, **given: Any) -> None:
         assign(self, **{name: _checked(cls, name, value) for name, value in given.items()})
         self._check()
 

@@ -53,6 +53,8 @@ class Ids:
         """Each id once, written as it is here if it is here, and its code."""
         if isinstance(labels, str) or not isinstance(labels, Iterable):
             raise InputError(f"Expected a list of ids, such as users=[{labels!r}].")
+        if isinstance(labels, pd.DataFrame):
+            raise InputError('Expected a list of ids, such as frame["user"], and not a frame.')
         given = list({id_key(label): label for label in labels}.values())
         codes, own = self.codes(pd.Series(given, dtype=object)), self.labels.tolist()
         written = [own[c] if c >= 0 else label for c, label in zip(codes, given, strict=True)]

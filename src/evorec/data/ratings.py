@@ -130,6 +130,9 @@ class Ratings:
         """The same ratings, without the ids that have none."""
         return self.from_frame(self.to_frame(), self.scale)
 
+    def without_times(self) -> Self:
+        return dataclasses.replace(self, timestamps=None)
+
     def liked(self) -> Self:
         """The ratings in the top quarter of the scale."""
         return self.subset(self.values >= self.scale.liked)
@@ -183,6 +186,11 @@ class Ratings:
         return dataclasses.replace(
             self, users=self.items, items=self.users, user_ids=self.item_ids, item_ids=self.user_ids
         )
+
+
+def require_ratings(ratings: object) -> None:
+    if not isinstance(ratings, Ratings):
+        raise InputError("Expected Ratings. Make them with Ratings.from_frame(frame).")
 
 
 def require_columns(frame: pd.DataFrame, *names: str) -> None:
@@ -243,5 +251,6 @@ def _scale(values: Floats, given: tuple[float, float] | None) -> Scale:
     if given is None:
         return seen
     if not -np.inf < given[0] <= seen.low <= seen.high <= given[1] < np.inf:
-        raise InputError(f"The ratings run from {seen.low:g} to {seen.high:g}, not within {given}.")
+        outside = seen.high if seen.high > given[1] else seen.low
+        raise InputError(f"The rating {outside:g} is not within {given[0]:g} to {given[1]:g}.")
     return Scale(float(given[0]), float(given[1]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from evorec.core.arrays import Bools, Ints
 from evorec.core.errors import InputError
-from evorec.data.ratings import Ratings
+from evorec.data.ratings import Ratings, require_ratings
 from evorec.data.scale import Scale
 
 
@@ -31,7 +31,10 @@ def holdout_latest(ratings: Ratings, share: float = 0.2) -> Split:
     _require_share(share)
     seconds = ratings.pairs.seconds
     if seconds is None or np.isnan(seconds).any():
-        raise InputError("A split by time needs a timestamp for every rating.")
+        raise InputError(
+            "A split by time needs a timestamp for every rating. If a file's column of times was "
+            "not recognised, name it with --timestamp-column."
+        )
     later = seconds > np.quantile(seconds, 1 - share, method="lower")
     if not later.any():
         raise InputError("A split by time needs timestamps that differ.")
@@ -40,23 +43,32 @@ def holdout_latest(ratings: Ratings, share: float = 0.2) -> Split:
 
 def given_split(train: Ratings, test: Ratings) -> Split:
     """Two sets of ratings from different sources, which must not share a (user, item) pair."""
+    if not len(_known_pairs(train, test)):
+        raise InputError("No test rating has a user and an item that are in the training set.")
+    return Split(train, held_out_from(train, test))
+
+
+def held_out_from(train: Ratings, test: Ratings) -> Ratings:
+    """The test ratings on a scale that spans both sets. Refuses any that were trained on."""
+    require_ratings(test)
     if train.clicks != test.clicks:
         raise InputError("One of the two sets holds ratings, and the other clicks.")
-    users = train.user_ids.codes(test.user_ids.labels)[test.users]
-    items = train.item_ids.codes(test.item_ids.labels)[test.items]
-    known = (users >= 0) & (items >= 0)
-    shared = np.isin(
-        (users * train.n_items + items)[known], train.users * train.n_items + train.items
-    )
-    if shared.any():
+    tested, rows = _known_pairs(train, test), train.by_user
+    trained = np.append(rows.rows * train.n_items + rows.columns, np.iinfo(np.int64).max)
+    if shared := np.count_nonzero(trained[np.searchsorted(trained, tested)] == tested):
         raise InputError(
-            f"{shared.sum():,} test ratings are for pairs that are also in the training set."
+            f"{shared:,} test ratings are for pairs that are also in the training set."
         )
-    if not known.any():
-        raise InputError("No test rating has a user and an item that are in the training set.")
     # What counts as liked must not depend on which ratings happen to be in the test set.
     scale = Scale(min(train.scale.low, test.scale.low), max(train.scale.high, test.scale.high))
-    return Split(train, replace(test, scale=scale))
+    return replace(test, scale=scale)
+
+
+def _known_pairs(train: Ratings, test: Ratings) -> Ints:
+    """A sorted number for each test pair whose user and item are among the training set's ids."""
+    users = train.user_ids.codes(test.user_ids.labels)[test.users]
+    items = train.item_ids.codes(test.item_ids.labels)[test.items]
+    return np.sort((users * train.n_items + items)[(users >= 0) & (items >= 0)])
 
 
 def random_folds(ratings: Ratings, folds: int = 5, *, seed: int = 0) -> list[Split]:
@@ -108,6 +120,7 @@ def _require_share(share: float) -> None:
 
 
 def _require_parts(ratings: Ratings, parts: int) -> None:
+    require_ratings(ratings)
     if parts < 2:
         raise InputError(f"A split needs at least 2 parts, not {parts}.")
     if len(ratings) < parts:

@@ -12,12 +12,12 @@ from evorec import metrics
 from evorec.core.errors import InputError
 from evorec.core.parallel import parallel_map
 from evorec.data import Ratings, Split, sample_users
+from evorec.data.splits import held_out_from
 from evorec.evaluation.significance import Interval, interval
 from evorec.models import Model
 
 Task = Literal["ratings", "lists"]
 HEADLINE: dict[Task, str] = {"ratings": "rmse", "lists": "ndcg"}
-_NOTHING_LIKED = "No held-out rating is in the top quarter of the scale, to judge lists by."
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,23 @@ def tasks_for(model: Model, test: Ratings) -> list[Task]:
     return [task for task in wanted if wanted[task]]
 
 
+def nothing_liked(test: Ratings) -> str:
+    """Why lists cannot be judged."""
+    return (
+        f"No held-out rating is {test.scale.liked:g} or more, the top quarter of the scale "
+        f"{test.scale.low:g} to {test.scale.high:g}, to judge lists by."
+    )
+
+
 def evaluate(
     model: Model, test: Ratings, task: Task, *, n: int = 10, users: int | None = None
 ) -> Score:
     """Score a fitted model. Lists of length n are made for everyone with a liked held-out item,
     or for a fixed sample of that many `users`, from the whole catalogue less their training items.
     """
+    if task not in HEADLINE:
+        raise InputError(f"The task is {' or '.join(map(repr, HEADLINE))}, not {task!r}.")
+    test = held_out_from(model.ratings, test)
     if task == "ratings":
         scored = scored_ratings(model, test)
         misses = scored["prediction"] - scored["rating"]
@@ -87,7 +98,7 @@ def evaluate(
         return Score(task, pd.DataFrame(cases).groupby(scored["user"], sort=False).sum())
     relevant = test.liked() if users is None else sample_users(test.liked(), users)
     if not len(relevant):
-        raise InputError(_NOTHING_LIKED)
+        raise InputError(nothing_liked(test))
     lists = model.recommend(relevant.user_ids.labels[relevant.user_counts > 0], n)
     return score_lists(lists, relevant, model.ratings, n)
 
@@ -99,7 +110,7 @@ def cross_validate(model: Model, splits: Sequence[Split], n: int = 10) -> dict[T
     )
     scores = {task: [fold[task] for fold in folds if task in fold] for task in HEADLINE}
     if not any(scores.values()):
-        raise InputError(_NOTHING_LIKED)
+        raise InputError(nothing_liked(splits[0].test))
     return {task: Score.pooled(scores[task]) for task in scores if scores[task]}
 
 

@@ -21,7 +21,7 @@ from evorec.core.memory import require_memory
 from evorec.core.settings import Settings
 from evorec.core.topk import top_k
 from evorec.data import Pairs, Ratings
-from evorec.data.ratings import epoch_seconds, require_columns, require_ids
+from evorec.data.ratings import epoch_seconds, require_columns, require_ids, require_ratings
 from evorec.models.biases import Biases, fit_biases
 from evorec.models.reasons import Reason
 from evorec.optimize import Range
@@ -175,8 +175,7 @@ class Model(Settings):
 
     def _prepared_for(self, ratings: Ratings) -> Self:
         name = type(self).__name__
-        if not isinstance(ratings, Ratings):
-            raise InputError("fit takes Ratings. Make them with Ratings.from_frame(frame).")
+        require_ratings(ratings)
         if not len(ratings):
             raise InputError("There are no ratings to learn from.")
         if ratings.clicks and self.predicts_ratings:

@@ -45,7 +45,9 @@ _DAMAGE = (
 
 def save_model(model: Model, path: str | Path, titles: Titles | None = None) -> None:
     """Write a fitted model, whole or not at all. The file includes the training ratings."""
-    with atomic_path(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name.")
+    with atomic_path(Path(path).expanduser()) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         writer = _Writer(archive)
         document = {
             "format": FORMAT,
@@ -63,7 +65,10 @@ def load_model(path: str | Path) -> Model:
 
 
 def load_with_titles(path: str | Path) -> tuple[Model, Titles]:
-    if not Path(path).is_file():
+    path = Path(path).expanduser()
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give a model's file, such as {path}/model.evorec.")
+    if not path.is_file():
         raise InputError(f"There is no file {path}.")
     try:
         with zipfile.ZipFile(path) as archive:

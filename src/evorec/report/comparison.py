@@ -24,6 +24,7 @@ from evorec.report.profile import describe, profile
 
 logger = logging.getLogger(__name__)
 
+_PAGE = "report.html"
 _MODEL_FILES = {"lists": "model.evorec", "ratings": "rating-model.evorec"}
 _SAMPLE_MODELS, _SAMPLE_LIKES = 3, 5
 
@@ -51,6 +52,12 @@ class Summary:
         return {"report": self.report, **tasks, "left_out": self.left_out}
 
 
+def output_files(folder: Path) -> list[Path]:
+    """Every file that `write_report` may write."""
+    tabled = [f"{task}.{kind}" for task in HEADLINE for kind in ("csv", "tex")]
+    return [folder / name for name in (_PAGE, *tabled, *_MODEL_FILES.values())]
+
+
 def write_report(
     folder: Path, name: str, plan: Comparison, league: League, reading: Reading, titles: Titles
 ) -> Summary:
@@ -58,7 +65,7 @@ def write_report(
     ranked = {task: standings.standings(league, task) for task in HEADLINE if league.results(task)}
     advice = {task: standings.advice(league, task) for task in ranked}
     models = {task: folder / _MODEL_FILES[task] for task in ranked}
-    summary = Summary(folder / "report.html", ranked, advice, models, league.left_out())
+    summary = Summary(folder / _PAGE, ranked, advice, models, league.left_out())
     for task, table in ranked.items():
         write_atomically(folder / f"{task}.csv", tables.to_csv(table))
         write_atomically(folder / f"{task}.tex", tables.to_latex(table))

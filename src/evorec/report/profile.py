@@ -7,6 +7,7 @@ import pandas as pd
 
 from evorec.data import Titles
 from evorec.data.reading import Reading
+from evorec.data.reading.values import EPOCH_SECONDS
 
 _EXAMPLES = 3
 
@@ -66,5 +67,8 @@ def describe(facts: dict[str, Any]) -> dict[str, str]:
 def _period(seconds: Any) -> list[str] | None:
     if seconds is None or np.isnan(seconds).all():
         return None
-    ends = pd.to_datetime([np.nanmin(seconds), np.nanmax(seconds)], unit="s", errors="coerce")
+    numbers = [np.nanmin(seconds), np.nanmax(seconds)]
+    if max(map(abs, numbers)) < EPOCH_SECONDS:  # a count of days or steps, and not of seconds
+        return [f"{number:.10g}" for number in numbers]
+    ends = pd.to_datetime(numbers, unit="s", errors="coerce")
     return [str(end.date()) if pd.notna(end) else "?" for end in ends]

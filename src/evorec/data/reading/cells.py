@@ -1,5 +1,6 @@
 """A file as a grid of text cells, indexed by line number."""
 
+import csv
 import gzip
 import io
 import zipfile
@@ -13,6 +14,7 @@ import pandas as pd
 
 from evorec.core.errors import InputError, TooLargeError
 from evorec.data.reading.options import ReadOptions
+from evorec.data.reading.values import are_numbers, mostly_numbers
 
 MAX_BYTES = 2**30
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
@@ -31,10 +33,11 @@ _UNREADABLE = (
 
 
 class Grid(NamedTuple):
-    """Stripped cells with no blank row, and a few words on the file's form."""
+    """Stripped cells with no blank row, a few words on the file's form, and text's separator."""
 
     cells: pd.DataFrame
     form: str
+    separator: str = ""
 
 
 def read_grid(path: Path, options: ReadOptions) -> Grid:
@@ -43,21 +46,24 @@ def read_grid(path: Path, options: ReadOptions) -> Grid:
     try:
         suffix, content = _unpack(path)
         if suffix in (".xlsx", ".xls"):
-            cells, form = _sheet(content, options.sheet), "spreadsheet"
+            grid = Grid(_numbered(_sheet(content, options.sheet)), "spreadsheet")
         elif suffix == ".parquet":
-            cells, form = _parquet(content), "Parquet"
+            grid = Grid(_numbered(_parquet(content)), "Parquet")
         else:
-            cells, form = _text(content, options)
+            grid = _text(content, options)
     except InputError:
         raise
     except _UNREADABLE as error:
         raise InputError(f"it cannot be read ({str(error).strip()}).") from None
-    cells = cells.fillna("").apply(lambda column: column.str.strip())
-    cells.index, filled = pd.RangeIndex(1, len(cells) + 1), (cells != "").to_numpy()
+    cells = grid.cells.fillna("").apply(lambda column: column.str.strip())
+    filled = (cells != "").to_numpy()
     if not filled.any():
         raise InputError("it is empty.")
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    return Grid(cells, form)
+    return grid._replace(cells=cells.loc[filled.any(axis=1), filled.any(axis=0)])
+
+
+def _numbered(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.set_axis(pd.RangeIndex(1, len(cells) + 1))
 
 
 def _unpack(path: Path) -> tuple[str, bytes]:
@@ -92,7 +98,13 @@ def _require_size(size: int) -> None:
 
 
 def _sheet(content: bytes, name: str | None) -> pd.DataFrame:
-    sheets = pd.read_excel(io.BytesIO(content), name, header=None, dtype=str, na_filter=False)
+    try:
+        book = pd.ExcelFile(io.BytesIO(content))
+    except ValueError:
+        raise InputError(
+            "it cannot be read as a spreadsheet. If it is text, name it .csv."
+        ) from None
+    sheets = pd.read_excel(book, name, header=None, dtype=str, na_filter=False)
     filled = {name: sheets} if name else {n: cells for n, cells in sheets.items() if cells.size}
     if len(filled) > 1:
         raise InputError(f"it has the sheets {list(filled)}. Choose one with --sheet.")
@@ -108,11 +120,11 @@ def _parquet(content: bytes) -> pd.DataFrame:
     )
 
 
-def _text(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, str]:
+def _text(content: bytes, options: ReadOptions) -> Grid:
     text, encoding = _decode(content, options.encoding)
     lines = [line for line in text[:_SAMPLE_BYTES].splitlines() if line.strip()]
     if not lines:
-        return pd.DataFrame(), ""
+        return Grid(pd.DataFrame(), "")
     separator = _separator(lines, options.separator)
     if separator == _DOUBLE_COLON:
         text, lines = text.replace("::", separator), [s.replace("::", separator) for s in lines]
@@ -126,11 +138,33 @@ def _text(content: bytes, options: ReadOptions) -> tuple[pd.DataFrame, str]:
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if options.quotes is False else csv.QUOTE_MINIMAL,
     )
-    return (
-        cells,
-        f"{encoding} text, separated by {_SEPARATOR_NAMES.get(separator, repr(separator))}",
-    )
+    cells = _numbered(cells)
+    if '"' in text and len(cells) < text.rstrip().count("\n") + 1:
+        breaks = cells.fillna("").apply(lambda column: column.str.count("\n"))
+        cells.index = breaks.index = cells.index + breaks.sum(axis=1).cumsum().shift(fill_value=0)
+        if options.quotes is None:
+            _refuse_swallowed_rows(cells, cells.where(breaks > 0).stack().dropna(), separator)
+    name = _SEPARATOR_NAMES.get(separator, repr(separator))
+    return Grid(cells, f"{encoding} text, separated by {name}", separator)
+
+
+def _refuse_swallowed_rows(cells: pd.DataFrame, long: pd.Series, separator: str) -> None:
+    """A stray quote joins all up to the next one into a cell, whose lines then look like rows."""
+    lines = long.str.split("\n").str[1:].explode().astype(str)
+    parts = lines.str.split(None if separator == " " else separator, expand=True)
+    filled = cells.fillna("")[1:]
+    numeric = [column for column in filled if mostly_numbers(filled[column])]
+    width = (filled != "").sum(axis=1).median()
+    like_rows = parts.notna().sum(axis=1) >= max(width, 2)
+    for _, column in parts.reindex(columns=numeric).astype(str).fillna("").items():
+        like_rows &= are_numbers(column.str.strip())
+    if like_rows.any():
+        raise InputError(
+            f"line {like_rows.idxmax()[0]} has a quote that takes in the rows after it. If quotes "
+            "are ordinary text in this file, use --no-quotes. If that is one value, use --quotes."
+        )
 
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:

@@ -9,16 +9,19 @@ import pandas as pd
 
 from evorec.core.errors import InputError
 from evorec.data.reading.options import Column, ReadOptions
-from evorec.data.reading.values import MISSING, are_numbers, look_like_times
+from evorec.data.reading.values import MISSING, are_numbers, look_like_times, mostly_numbers
 
 _NAMES = {
     "user": "user u customer client member visitor reader reviewer rater person account listener",
     "item": "item i movie film product book song track article joke game artist business "
     "asin isbn sku",
     "rating": "rating ratings score stars star rate overall starrating userrating bookrating",
-    "timestamp": "timestamp time date datetime ts ratedat ratedon createdat "
-    "unixtime unixreviewtime",
+    "timestamp": "timestamp time date datetime ts unixtime unixreviewtime",
 }
+# When the row's own event happened, unlike a release date or a time spent watching.
+_EVENT = "(rating|rated|review(ed)?|order(ed)?|purchased?|invoice|transaction|event|created)"
+_EVENT_TIME = re.compile(f"{_EVENT}(date|time|datetime|timestamp|at|on)|date(of)?{_EVENT}")
+_PREFERRED = re.compile("id$|timestamp$|^unix|^(date|time|datetime|ts)$")  # among names of one role
 _TOP_ROWS, _BODY_ROWS = 40, 2000
 _FEW_VALUES, _MANY_VALUES = 21, 101  # distinct values that a rating scale has, and cannot have
 _ADVICE = (
@@ -41,6 +44,8 @@ class Table(NamedTuple):
 def role_of(name: str) -> str | None:
     """The role that a column's name implies: `userId`, `USER_ID` and `user_id:token` are alike."""
     stem = re.sub(r"ids?$", "", _letters(name)) or _letters(name)
+    if _EVENT_TIME.fullmatch(stem):
+        return "timestamp"
     return next((role for role, names in _NAMES.items() if stem in names.split()), None)
 
 
@@ -58,7 +63,7 @@ def split_header(cells: pd.DataFrame, options: ReadOptions, width: int = 2) -> T
     ]
     filled = (sample != "").sum(axis=1).to_numpy()
     usual = max(int(np.median(filled[len(filled) // 2 :])), width)
-    numeric = [c for c in cells if _mostly_numbers(sample[c][len(sample) // 2 :])]
+    numeric = [c for c in cells if mostly_numbers(sample[c][len(sample) // 2 :])]
 
     def is_data(row: int) -> bool:
         return all(
@@ -82,7 +87,11 @@ def split_header(cells: pd.DataFrame, options: ReadOptions, width: int = 2) -> T
         has_header = True
     else:
         first = next(filter(is_real, range(len(top))), 0)
-        lone_name = role_of(top.iloc[first, 0]) == "user"
+        # With no numbers to go by, one name of a column is enough if no other row repeats it.
+        lone_name = role_of(top.iloc[first, 0]) == "user" or (
+            not numeric
+            and any(role_of(c) and (cells[n] == c).sum() == 1 for n, c in top.iloc[first].items())
+        )
         has_header = (lone_name or not is_data(first)) if options.header is None else options.header
     body = cells[first + has_header :]
     if body.empty:
@@ -126,7 +135,7 @@ def _by_name(table: Table, free: list[int], wanted: list[str]) -> dict[str, int]
     roles = {}
     for role in wanted:
         found = [c for c in free if role_of(table.label(c)) == role]
-        best = [c for c in found if _letters(table.label(c)).endswith(("id", "timestamp"))] or found
+        best = [c for c in found if _PREFERRED.search(_letters(table.label(c)))] or found
         if len(best) > 1:
             labels = " and ".join(map(table.label, best))
             raise InputError(f"{labels} could each be the {role}. Choose with --{role}-column.")
@@ -186,11 +195,6 @@ def _is_index(table: Table, column: int) -> bool:
     return table.body.shape[1] > 3 and first.tolist() == list(map(str, range(len(first))))
 
 
-def _mostly_numbers(column: pd.Series) -> bool:
-    values = column[~column.str.lower().isin(MISSING)]
-    return len(values) > 0 and bool(are_numbers(values).mean() > 0.9)
-
-
 def _blank(cell: str) -> bool:
     return cell.lower() in MISSING
 
@@ -206,4 +210,5 @@ def _listing(table: Table) -> str:
 
 
 def _cannot_tell(table: Table) -> InputError:
-    return InputError(f"the roles of its columns cannot be told: {_listing(table)}. {_ADVICE}")
+    advice = _ADVICE + " If those names are a row of data, use --no-header." * bool(table.names)
+    return InputError(f"the roles of its columns cannot be told: {_listing(table)}. {advice}")

@@ -21,6 +21,7 @@ class ReadOptions(Settings):
     layout: Literal["long", "wide"] = "long"
     header: bool | None = None
     separator: str | None = None
+    quotes: bool | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None

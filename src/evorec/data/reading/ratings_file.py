@@ -13,12 +13,13 @@ import pandas as pd
 from evorec.core.errors import InputError
 from evorec.data.ratings import Ratings, is_latest
 from evorec.data.reading.cells import read_grid
-from evorec.data.reading.columns import Table, find_roles, role_of, split_header
+from evorec.data.reading.columns import Table, find_roles, locate, role_of, split_header
 from evorec.data.reading.options import ReadOptions
-from evorec.data.reading.values import parse_ids, parse_ratings, parse_times
+from evorec.data.reading.values import are_dates, parse_ids, parse_ratings, parse_times
 
 logger = logging.getLogger(__name__)
 
+_FEW_LIKED = 0.02
 _DATE_ADVICE = "Say which comes first with --day-first or --month-first."
 
 
@@ -43,16 +44,26 @@ def inspect_file(path: str | Path, **options: Any) -> Reading:
     """`read_ratings`, with an account of how the file was read."""
     given = ReadOptions(**options)
     with naming_file(path):
-        cells, form = read_grid(Path(path).expanduser(), given)
+        cells, form, _ = read_grid(Path(path).expanduser(), given)
         if given.layout == "wide":
             frame, above = _from_wide(cells, given)
-            columns = {"user": "the first column", "item": "the header", "rating": "the cells"}
+            columns = {
+                "user": str(given.user_column or "the first column"),
+                "item": "the header",
+                "rating": "the cells",
+            }
         else:
             table = split_header(cells, given)
             roles, above = find_roles(table, given), table.skipped
             frame = _from_long(table, roles, given)
             columns = {role: table.label(roles[role]) for role in frame}
         ratings = Ratings.from_frame(frame, given.scale)
+    if len(ratings.liked()) < _FEW_LIKED * len(ratings) and given.scale is None:
+        logger.warning(
+            "Only %d of %d ratings count as liked, being in the top quarter of %g to %g. Is the "
+            "highest mistyped? If these are counts, use --clicks.",
+            *(len(ratings.liked()), len(ratings), *ratings.scale),
+        )
     empty = int(frame["rating"].isna().sum()) if "rating" in frame else 0
     return Reading(ratings, form, columns, above, empty, len(frame) - empty - len(ratings))
 
@@ -60,19 +71,23 @@ def inspect_file(path: str | Path, **options: Any) -> Reading:
 def read_history(path: str | Path, clicks: bool) -> pd.DataFrame:
     """One person's items and, unless they are clicks, ratings: named columns, or in that order."""
     wanted = ["item"] if clicks else ["item", "rating"]
+    given = ReadOptions()
     with naming_file(path):
-        table = split_header(read_grid(Path(path), ReadOptions()).cells, ReadOptions(), len(wanted))
-        named = {role_of(table.label(column)): column for column in table.body}
+        grid = read_grid(Path(path).expanduser(), given)
+        if clicks and grid.separator == " ":  # an item to a line, with spaces in its name
+            grid = read_grid(Path(path).expanduser(), given.replace(separator="tab"))
+        table = split_header(grid.cells, given, len(wanted))
+        named = {role: c for c in table.body if (role := role_of(table.label(c)))}
         if not table.names and table.body.shape[1] == len(wanted):
             named = dict(zip(wanted, table.body, strict=True))
         if not named.keys() >= set(wanted):
             raise InputError(f"expected the columns {' and '.join(wanted)}.")
-        history = parse_ids(table.body[named["item"]], "item").to_frame("item")
-        return (
-            history
-            if clicks
-            else history.assign(rating=parse_ratings(table.body[named["rating"]], None))
-        )
+        history = _from_long(table, named, given)
+        if "user" in history and (people := history["user"].nunique()) > 1:
+            raise InputError(f"it holds the rows of {people} users, and a history is one person's.")
+    if "timestamp" in history:
+        history = history.sort_values("timestamp", kind="stable", na_position="first")
+    return history[wanted]
 
 
 @contextmanager
@@ -88,33 +103,60 @@ def _from_long(table: Table, roles: dict[str, int], given: ReadOptions) -> pd.Da
     body = table.body
     if not table.names and body.iloc[0, 0] == "":
         raise InputError(f"line {body.index[0]} has no user. If it lists items, use --layout wide.")
-    frame = pd.DataFrame({role: parse_ids(body[roles[role]], role) for role in ("user", "item")})
+    ids: list[str] = [role for role in ("user", "item") if role in roles]
+    frame = pd.DataFrame({role: parse_ids(body[roles[role]], role) for role in ids})
     if "rating" in roles:
         frame["rating"] = parse_ratings(body[roles["rating"]], given.decimal)
     if "timestamp" in roles:
         first, *other = parse_times(body[roles["timestamp"]], given.day_first)
         if not other or first.rank().equals(other[0].rank()):
             return frame.assign(timestamp=first)
-        pairs = frame.groupby(["user", "item"]).ngroup().to_numpy()
+        pairs = frame.groupby(ids).ngroup().to_numpy()
         disputed = is_latest(pairs, pd.Index(first)) != is_latest(pairs, pd.Index(other[0]))
         if disputed.any():
             line = body.index[disputed][0]
             raise InputError(
                 f"line {line} repeats a rating, and whether {body.at[line, roles['timestamp']]!r} "
-                "is "
-                "the latest depends on the order of day and month, which is ambiguous. "
+                "is the latest depends on the order of day and month, which is ambiguous. "
                 f"{_DATE_ADVICE}"
             )
         logger.warning("The timestamps are ignored: day and month are ambiguous. %s", _DATE_ADVICE)
+    elif "rating" in roles and given.timestamp_column is None:
+        _refuse_unnamed_dates(table, [c for c in body if c not in roles.values()], frame, ids)
     return frame
 
 
+def _refuse_unnamed_dates(
+    table: Table, others: list[int], frame: pd.DataFrame, ids: list[str]
+) -> None:
+    """Dates in a column of unknown meaning may or may not say which of two ratings is later."""
+    repeats = frame[frame.duplicated(ids, keep=False)] if others else frame[:0]
+    for column in others:
+        dates = table.body[column][repeats.index]
+        differing = repeats.assign(date=dates)[are_dates(dates)].groupby(ids).nunique() > 1
+        if differing.all(axis=1).any():
+            raise InputError(
+                f"some ratings are repeated, and {table.label(column)} may say which is the "
+                "latest. Name it with --timestamp-column, or use --timestamp-column none."
+            )
+
+
 def _from_wide(cells: pd.DataFrame, given: ReadOptions) -> tuple[pd.DataFrame, int]:
-    """The header is the first row that names every column after the first."""
+    """The header is the first row that names every column after the first.
+
+    The items are the columns after the user's. In a table of clicks, 0 is no click.
+    """
+    for name in ("item_column", "rating_column", "timestamp_column", "header"):
+        if getattr(given, name) not in (None, True, "none"):
+            option = "no-header" if name == "header" else name.replace("_", "-")
+            raise InputError(f"--{option} does not go with --layout wide.")
     complete = (cells.iloc[:, 1:] != "").all(axis=1).to_numpy()
     above = int(complete.argmax())
     if cells.shape[1] < 2 or not complete.any() or (cells[:above] != "").sum(axis=1).gt(2).any():
         raise InputError("--layout wide needs a header that names an item for every column.")
+    if given.user_column is not None and above + 1 < len(cells):
+        table = Table(cells[above + 1 :], dict(cells.iloc[above]), above)
+        cells = cells.loc[:, locate(table, given.user_column) :]
     body, items = cells[above + 1 :], parse_ids(cells.iloc[above, 1:], "item")
     rows, columns = np.nonzero((body.iloc[:, 1:] != "").to_numpy())
     values = pd.Series(body.iloc[:, 1:].to_numpy()[rows, columns], body.index[rows], dtype=str)
@@ -124,4 +166,4 @@ def _from_wide(cells: pd.DataFrame, given: ReadOptions) -> tuple[pd.DataFrame, i
         "rating": parse_ratings(values, given.decimal).to_numpy(),
     }
     rated = pd.DataFrame(frame)
-    return rated.dropna()[["user", "item"]] if given.clicks else rated, above
+    return rated.loc[rated["rating"].abs() > 0, ["user", "item"]] if given.clicks else rated, above

@@ -10,7 +10,9 @@ MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "\\n")  # in ratings 
 _NUMBER = r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?"
 _GROUPED = r"[-+]?[1-9]\d{0,2}(,\d{3})+"
 _DAY_AND_MONTH = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})\b"
-_EPOCH_SECONDS = 1e8  # 1973: a number this large is a time, not a rating
+_DATE = r"\d[-/.]\d+[-/.]\d"
+_COMPACT_DATE = r"(19|20)\d{6}(\d{6})?"  # 20240105, or 20240105103000
+EPOCH_SECONDS = 1e8  # 1973: a number this large is a time, not a rating
 _LATEST_SECONDS = 1e11  # beyond the year 5000, so larger numbers count thousandths or less
 
 
@@ -18,10 +20,19 @@ def are_numbers(column: pd.Series) -> pd.Series:
     return column.str.fullmatch(_NUMBER)
 
 
+def mostly_numbers(column: pd.Series) -> bool:
+    values = column[~column.str.lower().isin(MISSING)]
+    return len(values) > 0 and bool(are_numbers(values).mean() > 0.9)
+
+
+def are_dates(column: pd.Series) -> pd.Series:
+    return column.str.contains(_DATE)
+
+
 def look_like_times(column: pd.Series) -> bool:
     values = column[~column.str.lower().isin(MISSING)]
-    large = pd.to_numeric(values, errors="coerce") >= _EPOCH_SECONDS
-    dated = values.str.contains(r"\d[-/.]\d+[-/.]\d|\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3}.*\d{4}")
+    large = pd.to_numeric(values, errors="coerce") >= EPOCH_SECONDS
+    dated = are_dates(values) | values.str.contains(r"\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3}.*\d{4}")
     return len(values) > 0 and bool((large | dated).all())
 
 
@@ -58,11 +69,12 @@ def parse_ratings(column: pd.Series, decimal: str | None) -> pd.Series:
 
 def parse_times(column: pd.Series, day_first: bool | None) -> list[pd.Series]:
     """Epoch seconds or dates. There are two readings where day and month could be either way."""
-    if column.str.isdecimal().all() and column.str.len().between(9, 18).all():
+    lengths = column.str.len()
+    if column.str.isdecimal().all() and (lengths.between(9, 18) & (lengths != 14)).all():
         return [_as_seconds(column.astype("int64[pyarrow]").astype(np.int64))]
     text = column.mask(column.str.lower().isin(MISSING))
     present = text.dropna()
-    if are_numbers(present).all() and not present.str.fullmatch(r"(19|20)\d{6}").all():
+    if are_numbers(present).all() and not present.str.fullmatch(_COMPACT_DATE).all():
         return [_as_seconds(pd.to_numeric(text.str.replace(",", ".")))]
     orders = [False, True] if day_first is None else [day_first]
     if day_first is None and present.str.match(r"\d{1,2}\.\d{1,2}\.").all():
