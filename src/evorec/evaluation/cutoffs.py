@@ -58,9 +58,24 @@ class Cells(NamedTuple):
 
     def best_cutoff(self) -> float:
         """The cut-off with the highest F1 here. Call it on validation cells, never on test ones."""
+        return self._best(1, 0)[1]
+
+    def forecast(self, test_size: int) -> tuple[float, float]:
+        """The best F1 to expect on a test set of this size, and its cut-off.
+
+        After a refit, the validation cells are no longer listed, and the test cells are hit as
+        often as they were.
+        """
+        return self._best(test_size / self.relevant, 1)
+
+    def _best(self, weight: float, leaving: int) -> tuple[float, float]:
         cutoffs = np.unique(self.held)
+        if not len(cutoffs):
+            return 0.0, np.inf
         listed, hits = self._counts(cutoffs)
-        return float(cutoffs[(hits / (listed + self.relevant)).argmax()]) if len(hits) else np.inf
+        found = weight * hits
+        f1 = 2 * found / (np.maximum(listed - leaving * hits, found) + weight * self.relevant)
+        return float(f1.max()), float(cutoffs[f1.argmax()])
 
     def _counts(self, cutoffs: Floats) -> list[Floats]:
         lowest = (cutoffs * (1 - _AT_CUTOFF)).astype(np.float32)

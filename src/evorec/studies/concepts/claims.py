@@ -68,17 +68,22 @@ def samples(runs: pd.DataFrame, data: str) -> list[Claim]:
     """`runs` has sample, method, split and recall."""
     claims, recalls = [], runs.pivot_table("recall", ["sample", "split"], "method")
     for reading, method in _READINGS.items():
-        lead = recalls[method] - recalls[["PMF", KNN, GRHC]].max(axis=1)
-        wins = [interval(values).low > 0 for _, values in lead.groupby("sample")]
+        leads = recalls[[GRHC, KNN]].rsub(recalls[method], axis=0)
+        wins = [
+            all(interval(rows[rival]).low > 0 for rival in leads)
+            for _, rows in leads.groupby("sample")
+        ]
         claims.append(
             Claim(
                 f"On samples of {data}, ACGA ({reading}) mostly has the highest recall",
                 "on most of 7 samples",
-                f"on {sum(wins)} of {len(wins)}; its lead over the best of the rest is "
-                f"{interval(lead):z.4f}",
+                f"on {sum(wins)} of {len(wins)}; "
+                + "; ".join(
+                    f"it leads {rival} by {interval(leads[rival]):z.4f}" for rival in leads
+                ),
                 "reproduced" if sum(wins) > len(wins) / 2 else all_of(wins),
-                "Against PMF, KNN and GRHC, paired over random draws. Reproduced if the lead's "
-                "interval lies above zero on most samples; partly if on some.",
+                "Against the paper's rivals, GRHC and KNN, paired over random draws. Reproduced if "
+                "both leads' intervals lie above zero on most samples; partly if on some.",
             )
         )
     return claims

@@ -20,7 +20,9 @@ from evorec.studies.concepts.baselines import PMF, Audience, Vote
 
 GRHC, KNN = "GRHC", "KNN, k = 3"
 LITERAL, PRACTICAL = "ACGA, literal", "ACGA, practical"
-BEST = "ACGA, weighted, persistent"
+BEST, TUNED_VOTE = "ACGA, weighted, persistent", "tuned kNN vote"
+# Confidences rise with density, so a cut-off holds after the refit only if that adds few ratings.
+_VALIDATION_SHARE = 0.05
 
 
 class Method(NamedTuple):
@@ -49,22 +51,21 @@ def methods(alphas: Sequence[int], beta: int, literal_parents: int) -> dict[str,
         "ACGA, weighted": Method(each_alpha(practical.replace(confidence="weighted")), True),
         BEST: Method([ACGA(), ACGA(alpha=10, beta=40)], True),
         "popularity by activity": Method([Audience()], True),
-        "tuned kNN vote": Method([Vote(k=k, power=2) for k in (20, 60)], True),
+        TUNED_VOTE: Method([Vote(k=k, power=2) for k in (20, 60)], True),
         "ease": Method([make_model("ease", unliked=1, regularization=r) for r in (300, 800)], True),
     }
 
 
 def trial(method: Method, split: Split) -> dict[str, float]:
     """Choose the candidate and the cut-off on validation ratings, refit, and score the test set."""
-    inner, validation = holdout(split.train)
+    inner, validation = holdout(split.train, _VALIDATION_SHARE)
     tried = []
     for model in method.candidates:
         cells = Cells.of(model.replace().fit(inner), validation, method.by_activity)
-        cutoff = cells.best_cutoff()
-        tried.append((cells.at(cutoff)["f1"], cutoff, model))
+        tried.append((*cells.forecast(len(split.test)), model))
     _, cutoff, model = max(tried, key=lambda outcome: outcome[0])
     cells = Cells.of(model.replace().fit(split.train), split.test, method.by_activity)
-    return {**cells.at(cutoff), "cut-off": cutoff}
+    return {**cells.at(cutoff), "cut-off": cutoff, "α": model.settings().get("alpha", np.nan)}
 
 
 def compare(named: Mapping[str, Method], splits: Sequence[Split]) -> pd.DataFrame:
