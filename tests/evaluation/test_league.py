@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from evorec import Ratings, make_model, metrics
+from evorec.core.errors import InputError
 from evorec.data import Split, random_folds
 from evorec.evaluation import Training, cross_validate, evaluate, scored_ratings, standings, tune
 from evorec.evaluation import league as leagues
@@ -98,15 +99,44 @@ def test_cross_validation_pools_the_folds(ratings):
 
 
 def test_evaluation_reports_fallbacks_and_takes_ids_as_text(split):
-    frame = (
-        split.test.to_frame()[:10]
-        .astype({"item": str})
-        .assign(user=["stranger"] * 3 + ["u0"] * 7, item=list(map(str, range(100, 110))))
-    )
+    frame = split.test.to_frame()[:10].astype({"item": str})
+    frame.loc[:2, "user"] = "stranger"
     summary = evaluate(
         make_model("baseline").fit(split.train), Ratings.from_frame(frame), "ratings"
     ).summary()
     assert summary["fallback"] == pytest.approx(0.3)
+
+
+def test_evaluation_refuses_a_leak_and_an_unknown_task(ratings, split):
+    model = make_model("baseline").fit(split.train)
+    with pytest.raises(InputError, match=f"{len(split.train):,} test ratings"):
+        evaluate(model, ratings, "ratings")
+    with pytest.raises(InputError, match="not 'rating'"):
+        evaluate(model, split.test, "rating")
+
+
+def test_a_test_set_of_low_ratings_does_not_bring_its_own_scale(split):
+    low = Ratings.from_frame(split.test.to_frame().query("rating <= 3"))
+    with pytest.raises(InputError, match="4 or more"):
+        evaluate(make_model("popular").fit(split.train), low, "lists")
+
+
+def test_the_advice_gives_the_blends_error_without_times(split):
+    blend = make_model("blend", members=["svdpp", "item-knn"], validation=0.2)
+    league = League.of([blend, "baseline"], trials=1).play([split])
+    untimed = evaluate(blend.fit(split.train), split.test.without_times(), "ratings").headline()
+    assert f"its RMSE is {untimed.mean:.4f}" in standings.advice(league, "ratings")
+
+
+def test_invenire_evolves_for_the_measure_that_the_league_judges_it_by():
+    assert League.of().models["invenire"].fitness == "ndcg"
+
+
+def test_a_forecast_weighs_validation_hits_up_to_the_test_set():
+    # At 0.9, 10 cells are listed and 1 is a hit: 9 stay, and 4 of 8 test ratings are among them.
+    unseen = np.repeat(np.float32([0.5, 0.9]), [90, 10])
+    cells = Cells(unseen, np.float32([0.5, 0.9]), relevant=2)
+    assert cells.forecast(8) == pytest.approx((2 * 4 / (9 + 8), 0.9))
 
 
 def test_the_best_cutoff_matches_a_search_over_all_of_them(split):

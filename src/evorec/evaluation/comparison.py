@@ -50,7 +50,7 @@ class Comparison(Settings):
         }
         league.play([split], deadline, journal.write)
         if not (league.results("ratings") or league.results("lists")):
-            reasons = dict.fromkeys(league.left_out().values()) or ["No held-out rating is liked."]
+            reasons = dict.fromkeys(league.left_out().values())
             raise InputError(f"No model could be compared. {' '.join(list(reasons)[:2])}")
         return league
 
@@ -79,7 +79,7 @@ class _Journal:
     @classmethod
     def open(cls, out: Path, identity: str) -> "_Journal":
         marker = out / STATE / "comparison.json"
-        if marker.exists():
+        if marker.exists() and any(path != marker for path in marker.parent.iterdir()):
             if marker.read_text("utf-8") != identity:
                 raise InputError(
                     f"{out} holds a comparison of other data or settings. Choose another --out."
@@ -102,6 +102,7 @@ class _Journal:
                 "model": to_plain(result.model),
                 "changes": result.changes,
                 "seconds": result.seconds,
+                "untimed": result.untimed,
             }
             if entry := result.entry:
                 files = [self._save(model, name, saved) for model in (entry.probe, entry.fitted)]
@@ -132,4 +133,6 @@ class _Journal:
             entry = Entry(record["changes"], probe, fitted, seconds)
         score = Score(task, pd.DataFrame.from_dict(record["by_user"], "tight"), record["coverage"])
         model, samples = from_plain(record["model"]), pd.DataFrame(record["samples"])
-        return Result(score, model, record["changes"], record["seconds"], samples, entry)
+        return Result(
+            score, model, record["changes"], record["seconds"], samples, entry, record["untimed"]
+        )

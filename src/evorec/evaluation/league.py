@@ -13,15 +13,17 @@ from tqdm import tqdm
 from evorec.core.errors import InputError
 from evorec.core.parallel import parallel_results
 from evorec.data import Ratings, Split
-from evorec.evaluation.scoring import Score, Task, evaluate, tasks_for
+from evorec.evaluation.scoring import Score, Task, evaluate, nothing_liked, tasks_for
 from evorec.evaluation.tuning import LIST_USERS, Training, tune
-from evorec.models import MODELS, Model, model_name
+from evorec.models import MODELS, Model, make_model, model_name
+from evorec.models.blend import Blend
 from evorec.models.ensemble import Ensemble
 from evorec.models.pareto import ParetoLists
-from evorec.models.registry import as_model
 
 OUT_OF_TIME = "The time budget ran out before it started."
 _SAMPLE_LISTS = 3
+# A model given by name plays with these. Invenire is judged by nDCG here, so it evolves for that.
+_SETTINGS = {"invenire": {"fitness": "ndcg"}}
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Result:
-    """One row's worth. `model` has the tuned settings; `entry` stays only if blends need it."""
+    """One row's worth. `model` has the tuned settings; `entry` stays only if blends need it.
+
+    `untimed` is the RMSE of a model that reads the time of a rating, when it is not told it.
+    """
 
     score: Score
     model: Model
@@ -47,6 +52,7 @@ class Result:
     seconds: float
     samples: pd.DataFrame
     entry: Entry | None
+    untimed: float
 
 
 Outcome = dict[Task, Result] | str  # a model's results on one split, or why it was left out
@@ -76,7 +82,10 @@ class League:
     @classmethod
     def of(cls, models: Sequence[Model | str] | None = None, **settings: Any) -> "League":
         """A league of these models or names, or of every model in the registry."""
-        listed = [as_model(model) for model in (MODELS if models is None else models)]
+        listed = [
+            make_model(model, **_SETTINGS.get(model, {})) if isinstance(model, str) else model
+            for model in (MODELS if models is None else models)
+        ]
         named = {model_name(model): model for model in listed}
         if not listed or len(named) < len(listed):
             raise InputError("A league needs at least one model, and each kind only once.")
@@ -179,6 +188,8 @@ def enter(
 def _play(trials: int, seed: int, deadline: float, job: _Job) -> Outcome:
     if time.time() > deadline:
         return OUT_OF_TIME
+    if not tasks_for(job.model, job.test):
+        return nothing_liked(job.test)
     try:
         entries = enter(job.model, job.training, trials, job.members, seed)
     except InputError as error:
@@ -190,5 +201,8 @@ def _play(trials: int, seed: int, deadline: float, job: _Job) -> Outcome:
         seconds = entry.seconds + time.perf_counter() - start
         samples = entry.fitted.recommend(score.by_user.index[: _SAMPLE_LISTS * (task == "lists")])
         kept = entry if job.keep_entry else None
-        results[task] = Result(score, entry.fitted.replace(), entry.changes, seconds, samples, kept)
+        model, untimed = entry.fitted.replace(), np.nan
+        if task == "ratings" and isinstance(model, Blend) and job.test.timestamps is not None:
+            untimed = evaluate(entry.fitted, job.test.without_times(), task).headline().mean
+        results[task] = Result(score, model, entry.changes, seconds, samples, kept, untimed)
     return results

@@ -45,7 +45,7 @@ def tuned_settings(league: League) -> pd.DataFrame:
         }
         for task in HEADLINE
     }
-    return pd.DataFrame(columns).fillna("").rename_axis("model")
+    return pd.DataFrame(columns, dtype=str).fillna("").rename_axis("model")
 
 
 def blend_gain(league: League, task: Task) -> dict[str, Any]:
@@ -62,18 +62,35 @@ def blend_gain(league: League, task: Task) -> dict[str, Any]:
 
 
 def advice(league: League, task: Task) -> str:
-    """Which model to use for a task, in two or three sentences."""
+    """Which model to use for a task, in a few sentences."""
     scores, table = pooled_scores(league, task), standings(league, task)
     (aim, measure), figures = _WORDS[task], table[HEADLINE[task]]
     leader = table.index[0]
-    text = f"To {aim}, use {leader} ({measure} {figures[leader]:.4f})."
-    if level := table.index[1:][~(table["p"].iloc[1:] < 0.05)].tolist():
-        text += f" Not significantly behind: {', '.join(level)}."
+    lead = f"{measure} {figures[leader]:.4f}"
+    level = table.index[1:][~(table["p"].iloc[1:] < 0.05)].tolist()
     singles = [name for name in scores if not member_names(league.models[name])]
+    if level and len(level) == len(table) - 1:
+        return f"To {aim}, any will do: none is significantly behind {leader} ({lead})."
+    text = f"To {aim}, use {leader} ({lead})."
     if singles and singles[0] != leader and figures[singles[0]]:
         best = singles[0]
-        gap = abs(figures[leader] / figures[best] - 1)
-        text += f" It is {gap:.1%} better than the best single model, {best} ({figures[best]:.4f})."
+        if best in level:
+            text = f"To {aim}, use {best} ({measure} {figures[best]:.4f})."
+            text += f" {leader} ({figures[leader]:.4f}) is slower and not significantly better."
+            level.remove(best)
+        else:
+            gap = abs(figures[leader] / figures[best] - 1)
+            text += (
+                f" It is {gap:.1%} better than the best single model, {best} ({figures[best]:.4f})."
+            )
+    untimed = np.array([result.untimed for result in league.results(task)[leader]])
+    if not np.isnan(untimed).any():
+        text += (
+            f" When {leader} is not told the time of a rating, its RMSE is "
+            f"{np.sqrt(np.mean(untimed**2)):.4f}."
+        )
+    if level:
+        text += f" Not significantly behind {leader}: {', '.join(level)}."
     if len(singles) > 1:
         gaps = (figures[singles[1:]] - figures[singles[0]]).abs()
         if close := gaps.index[gaps <= _NEARLY_AS_GOOD[task] * figures[singles[0]]].tolist():

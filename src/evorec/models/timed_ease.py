@@ -18,8 +18,9 @@ _REACH = 5  # beyond this many windows, a pair would weigh under 1%
 class TimedEASE(EASE):
     """`EASE` with (XᵀX)_ij replaced by Σ_u exp(−d/window), over the users who rated both.
 
-    d is how many ratings apart i and j lie in u's history. Ratings of the same moment share a
-    place, so without timestamps this is the plain count of users.
+    d is how many ratings apart i and j lie in u's history. Unlike in `EASE`, a low rating counts
+    here as much as a liked one. Ratings of the same moment share a place, so without timestamps
+    this is the plain count of users, and `EASE` is the better model.
     """
 
     regularization: Positive = 150.0

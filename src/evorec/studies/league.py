@@ -1,9 +1,5 @@
 """The published records that the blends are held against."""
 
-from dataclasses import replace
-
-from evorec.data import Ratings
-
 # RMSE on ML-100K's u1, and on a random 90/10 split of ML-1M. On ML-100K, myFM's example also uses
 # the users' and films' side features.
 PUBLISHED_RMSE = {
@@ -13,7 +9,3 @@ PUBLISHED_RMSE = {
     },
     "ml-1m": {"published: GLocal-K, ratings alone": 0.8227, "published: myFM, with dates": 0.8140},
 }
-
-
-def without_times(ratings: Ratings) -> Ratings:
-    return replace(ratings, timestamps=None)
