@@ -1,5 +1,6 @@
 """The pipeline's commands: argument parsing and printing only."""
 
+import sys
 from pathlib import Path
 
 import typer
@@ -66,4 +67,6 @@ def refresh(notebooks: list[Path]) -> None:
 
 
 if __name__ == "__main__":
+    # jsonschema would spend a second of every run on this optional grammar, which is not used.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     run_app(app)
