@@ -10,8 +10,8 @@ from evorec.core.errors import InputError
 from evorec.evaluation import Interval
 from evorec.optimize import Front
 from evorec.studies import gapso, pareto, selection
-from evorec.studies.claims import all_of, gain_claim
-from evorec.studies.invenire import search
+from evorec.studies.claims import all_of, gain_claim, most_of
+from evorec.studies.invenire import claims, published, search
 from evorec.studies.invenire.matrices import mahout, matrices, without_some
 
 
@@ -28,6 +28,27 @@ def test_the_rule_for_a_gain(low, high, verdict):
     assert gain_claim("", 0.1, Interval(0.04, low, high, 0), "").verdict == verdict
 
 
+def test_the_rule_for_many_checks():
+    verdicts = [most_of(checks) for checks in ([1, 1, 1], [1, 1, 0], [1, 0], [])]
+    assert verdicts == ["reproduced", "partly", "not reproduced", "not reproduced"]
+
+
+def test_the_thesiss_own_table_passes_the_rule_for_specialists():
+    errors = published.TABLE_4_6.stack().rename("error").reset_index()
+    blocks = pd.concat(errors.assign(block=block) for block in range(2))
+    assert claims.growth(blocks)[0].verdict == "reproduced"
+    blocks.loc[blocks["method"] == "specialist", "error"] += 0.02
+    assert claims.growth(blocks)[0].verdict == "not reproduced"
+
+
+@pytest.mark.parametrize(
+    ("error", "verdict"), [(0.21, "reproduced"), (0.26, "partly"), (0.4, "not reproduced")]
+)
+def test_a_transferred_mix_must_beat_a_middling_one(error, verdict):
+    errors = pd.DataFrame({"invenire": [error] * 3, "specialist": 0.2, search.MEDIAN: 0.3})
+    assert claims.transfer("V", errors, "specialist").verdict == verdict
+
+
 def test_the_rule_for_several_checks():
     assert [all_of(c) for c in ([1, 1], [1, 0], [0, 0], [])] == [
         "reproduced",
@@ -37,10 +58,19 @@ def test_the_rule_for_several_checks():
     ]
 
 
-@pytest.mark.parametrize(("at_500", "verdict"), [(0.9, "reproduced"), (0.6, "partly")])
-def test_gapsos_verdict_follows_the_curve(at_500, verdict):
+@pytest.mark.parametrize(
+    ("maes", "verdict"),
+    [
+        ([0.9, 0.7, 0.8, 0.9], "reproduced"),
+        ([0.9, 0.7, 0.5, 0.6], "partly"),
+        ([0.9, 0.7, 0.6, 0.5], "not reproduced"),
+    ],
+)
+def test_gapsos_verdict_follows_the_curve(maes, verdict):
     cells = product(
-        range(3), [*gapso.OPTIMIZERS, *gapso.TRADITIONAL], [(10, 0.9), (120, 0.7), (500, at_500)]
+        range(3),
+        [*gapso.OPTIMIZERS, *gapso.TRADITIONAL],
+        zip([10, 120, 250, 500], maes, strict=True),
     )
     rows = [
         (gapso.AS_PUBLISHED, fold, name, k, mae + fold * k * 1e-6, 0.5, 0.5)

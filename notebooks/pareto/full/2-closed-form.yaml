@@ -1,3 +1,3 @@
 sizes: [8, 32, 128, 512, 1682]
-users: 8
+users: 20
 generations: 100

@@ -12,7 +12,7 @@ _MARKERS = "os^Dv"
 _METHODS = [
     *("pearson", "spearman", "cosine", "msd", "tanimoto", "gapso", "ga", "pso"),
     *("user-knn", "item-knn", "euclidean", "loglikelihood", "svdpp", "invenire", "bmf", "blend"),
-    *("ease", "pareto", "bayesian-fm", "grhc", "timed-ease", "acga", "rank-blend", "ials"),
+    *("timed-ease", "pareto", "bayesian-fm", "grhc", "ease", "acga", "rank-blend", "ials"),
     *("greedy", "rp3beta", "NSGA-II", "per-user", "printed algorithm"),
 ]
 _CONTROLS = {
@@ -21,6 +21,8 @@ _CONTROLS = {
     "popular": (GREY, "X"),
     "example weights": ("black", "x"),
     "exact": ("black", "+"),
+    "specialist": ("black", "+"),
+    "median mix": (GREY, "x"),
 }
 
 

@@ -27,6 +27,12 @@ def all_of(checks: Iterable[object]) -> Verdict:
     return "reproduced" if held and all(held) else "partly" if any(held) else "not reproduced"
 
 
+def most_of(checks: Iterable[object]) -> Verdict:
+    """For many like checks, of which a few can hold by chance: partly if over half do."""
+    held = [bool(check) for check in checks]
+    return all_of(held) if sum(held) > len(held) / 2 else "not reproduced"
+
+
 def gain_claim(claim: str, published: float, gain: Interval, basis: str) -> Claim:
     """A claim of a relative gain of some size."""
     verdict: Verdict = "not reproduced"

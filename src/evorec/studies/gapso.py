@@ -14,7 +14,7 @@ from evorec.evaluation import Training, interval, scored_ratings, tune
 from evorec.models.gapso import EvolvedKNN
 from evorec.models.knn import UserKNN
 from evorec.similarity import Measure, WeightedDifference
-from evorec.studies.claims import Claim, all_of
+from evorec.studies.claims import Claim, Verdict, all_of, most_of
 
 PUBLISHED_BEST_K = 120
 PAPER_RULE: dict[str, Any] = {"neighborhood": "fixed", "center": "mean", "weights": "signed"}
@@ -138,14 +138,19 @@ def curve_claims(curves: pd.DataFrame) -> list[Claim]:
         [interval(mae[name, end] - mae[name, PUBLISHED_BEST_K]) for name in OPTIMIZERS]
         for end in (low, high)
     )
+    verdict: Verdict = "not reproduced"
+    if all(change.low > 0 for change in (*falls, *rises)):
+        verdict = "reproduced"
+    elif all(low < mae[name].mean().idxmin() < high for name in OPTIMIZERS):
+        verdict = "partly"
     shape = Claim(
         "MAE falls until k = 120 and then rises, for all three optimisers",
         "lowest at k = 120",
         f"GAPSO's MAE changes by {-falls[0].mean:.4f} from k = {low} to 120, and by {rises[0]:.4f} "
         f"from there to {high}; it is lowest at k = {mae['gapso'].mean().idxmin()}",
-        all_of(all(change.low > 0 for change in changes) for changes in (falls, rises)),
+        verdict,
         "As published, paired over folds. Reproduced if for all three the fall and the rise have "
-        "intervals above zero; partly if only one of them does.",
+        "intervals above zero; partly if all three have their lowest MAE between the ends.",
     )
     return [
         shape,
@@ -170,7 +175,7 @@ def _improvement(curves: pd.DataFrame, aim: str, signs: dict[str, int]) -> Claim
         f"The evolved measure improves {aim} (over traditional measures, in our reading)",
         "no figure survives",
         ". ".join(parts),
-        all_of(checks),
+        most_of(checks),
         "As published at k = 120, paired over folds. Reproduced if GAPSO's gain over every "
-        "traditional measure has an interval above zero; partly if over some.",
+        "traditional measure has an interval above zero; partly if over most.",
     )

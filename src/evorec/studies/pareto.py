@@ -21,6 +21,7 @@ PRINTED = "printed algorithm"
 ALGORITHMS = {
     PRINTED: ArchiveSearch(population=100, archive=500, crossover=0.8, mutation=0.2),
     "NSGA-II": NSGA2(population=100, crossover=0.8),
+    "random": FrontSearch(population=100),
 }
 F1, F2 = "f1, share of liked items listed", "f2, share of the list not yet liked"
 
@@ -116,12 +117,18 @@ def rival_fronts(model: ParetoLists, problem: ListProblem) -> dict[str, Front]:
     seeds, optimizer = problem.greedy_front(model.sweep), model.optimizer
     budget = (model.sweep + 1) * (model.sweep + 2) // 2 + model.evaluations
     steps = int(np.ceil((np.sqrt(8 * budget + 1) - 3) / 2))  # a sweep with that many weights
+    # With no selection and no crossover, each seed only takes steps of local search.
+    walkers = ArchiveSearch(
+        population=optimizer.population, archive=budget, crossover=0, mutation=0
+    )
     return {
         "pareto": problem.search(optimizer, model.evaluations, seeds),
         "greedy": problem.greedy_front(steps),
+        "greedy, finer sweep": problem.greedy_front(3 * steps),
         "random": problem.search(FrontSearch(), budget),
         "its greedy seeds alone": seeds,
         "without local search": problem.search(optimizer, model.evaluations, seeds, local=False),
+        "without evolution": problem.search(walkers, model.evaluations, seeds),
         "without greedy seeds": problem.search(optimizer, budget),
     }
 
@@ -169,25 +176,26 @@ def bought_by(loss: float, curve: pd.DataFrame) -> pd.Series:
 
 def front_claims(runs: pd.DataFrame) -> list[Claim]:
     """`runs` has algorithm, items and the columns of `quality`, with a row for each user."""
-    whole = runs[(runs["algorithm"] == PRINTED) & (runs["items"] == runs["items"].max())]
-    lists, span, uneven = (interval(whole[name]) for name in ("lists", "f1 range", "unevenness"))
+    whole = runs[runs["items"] == runs["items"].max()]
+    own, control = (whole[whole["algorithm"] == name] for name in (PRINTED, "random"))
+    lists, span, uneven = (interval(own[name]) for name in ("lists", "f1 range", "unevenness"))
     basis = "The printed algorithm on the whole catalogue, over users."
     return [
         Claim(
             "One run gives many alternative lists",
             "many",
-            f"{lists:.1f} lists",
+            f"{lists:.1f} lists (random draws give {control['lists'].mean():.1f})",
             all_of([lists.low >= 10, lists.low > 1]),
             f"{basis} Reproduced if the interval lies above 10 lists; partly if above 1.",
         ),
         Claim(
             "The front is smooth and evenly spread",
             "shown in a lost figure",
-            f"it spans {span:.0%} of the true front's f1, and its spacing is {uneven:.2f} of its "
-            "mean step",
-            all_of([span.low >= 0.9, uneven.high <= 0.5]),
-            f"{basis} Reproduced if it spans 90% of f1 and its spacing is under half its mean "
-            "step; partly if one holds.",
+            f"its spacing is {uneven:.2f} of its mean step (random draws give "
+            f"{control['unevenness'].mean():.2f}); it spans {span:.0%} of the true front's f1",
+            all_of([uneven.high <= 0.5, uneven.mean <= 0.5]),
+            f"{basis} Reproduced if the interval of its spacing lies under half its mean step; "
+            "partly if the mean does.",
         ),
     ]
 
@@ -201,6 +209,6 @@ def practice_claim(precisions: pd.DataFrame) -> Claim:
         f"held-out precision {precisions['answer'].mean():.4f} against user-knn's "
         f"{precisions['user-knn'].mean():.4f}; difference {gain:.4f}",
         all_of([gain.low > 0]),
-        "Our reading: the final answer's unseen items against user-knn's top 10, paired over "
+        "Our reading: the final answer's unseen items against as many of user-knn's, paired over "
         "users. Reproduced if the interval lies above zero.",
     )

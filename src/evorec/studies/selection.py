@@ -18,7 +18,7 @@ from evorec.evaluation import interval
 from evorec.models import make_model
 from evorec.models.per_user import Criterion, choose, member_losses
 from evorec.models.ridge import ridge, ridge_by_row
-from evorec.studies.claims import Claim, Verdict, all_of
+from evorec.studies.claims import Claim, Verdict, all_of, most_of
 
 ALGORITHMS = {
     "user-knn": make_model("user-knn", k=60, similarity="pearson", shrinkage=0),
@@ -239,7 +239,8 @@ def speed_claim(seconds: pd.DataFrame) -> Claim:
         f"{ratio:.1f} times",
         verdict,
         "The faster factor model's time over the slower neighbour model's, with prediction "
-        "included. Reproduced at 10 times or more; partly above 1.",
+        "included, in our implementations and not the paper's. Reproduced at 10 times or more; "
+        "partly above 1.",
         timed=True,
     )
 
@@ -267,16 +268,17 @@ def pairs_claim(scores: pd.DataFrame, criterion: Criterion) -> Claim:
 
 
 def agreement_claim(table: pd.DataFrame) -> Claim:
-    """`table` has criterion and difference, for all 30 figures."""
-    gaps = table["difference"].abs()
+    """`table` has method, criterion and difference, for all 30 figures."""
+    gaps, checked = table["difference"].abs(), ~table["method"].isin(NAMES)
     within = gaps <= table["criterion"].map(TOLERANCE)
-    largest = gaps.groupby(table["criterion"], sort=False).max()
+    largest = gaps[checked].groupby(table["criterion"], sort=False).max()
     return Claim(
-        "The figures of Tables 3 to 5 (Table 3 is calibration; Tables 4 and 5 are the check)",
-        "30 figures",
-        f"{within.sum()} of {len(within)} match; the largest differences are "
-        + " and ".join(f"{gap:.4f} in {name}" for name, gap in largest.items()),
-        all_of(within),
+        "The figures of Tables 4 and 5 (Table 3 is calibration, and is not judged)",
+        "22 figures, and 8 in Table 3",
+        f"{within[checked].sum()} of {checked.sum()} match, the furthest by "
+        + " and ".join(f"{gap:.4f} in {name}" for name, gap in largest.items())
+        + f"; {within[~checked].sum()} of Table 3's {(~checked).sum()} match",
+        most_of(within[checked]),
         "Means over seeds. Reproduced if all lie within 0.002 for NRMSE and 0.005 for half-life; "
-        "partly if some do.",
+        "partly if most do. These margins exceed the gains from selection, judged apart.",
     )

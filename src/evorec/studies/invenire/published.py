@@ -5,6 +5,7 @@
 import pandas as pd
 
 TECHNIQUES = ["pearson", "euclidean", "spearman", "tanimoto", "loglikelihood"]
+CORRELATIONS = ["pearson", "spearman"]
 MIX = "invenire"
 
 GAIN_OVER_BEST, GAIN_OVER_WORST, GAIN_WITH_ONE_RATING = 0.09028, 0.4821, 0.1165

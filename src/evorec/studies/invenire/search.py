@@ -10,7 +10,9 @@ from evorec.core.arrays import Floats, Ints
 from evorec.models.invenire import GENERATIONS, THESIS_GA
 from evorec.models.mixing import Fitness, ListTables
 from evorec.optimize import GA, Composition, Front, Result
-from evorec.studies.invenire.published import TECHNIQUES
+from evorec.studies.invenire.published import CORRELATIONS, TECHNIQUES
+
+MEDIAN = "median mix"
 
 
 def space_of(tables: ListTables, cuts: Any = 1) -> Composition:
@@ -45,6 +47,12 @@ def ranked(tables: ListTables, kind: Fitness = "error", removals: int = 0) -> In
     """Every mix with this many removals, best first. Ties are in a fixed random order."""
     mixes = np.random.default_rng(0).permutation(space_of(tables).every_point(removals))
     return mixes[np.argsort(tables.fitness(mixes, kind), kind="stable")]
+
+
+def yardsticks(tables: ListTables, removals: int = 0) -> dict[str, Ints]:
+    """The best of all mixes, and the middle one: what a mix picked blindly tends to give."""
+    mixes = ranked(tables, removals=removals)
+    return {"specialist": mixes[0], MEDIAN: mixes[len(mixes) // 2]}
 
 
 def exact_front(tables: ListTables) -> Front:
@@ -112,13 +120,15 @@ def gains_by_user(seen: ListTables, unseen: ListTables, mix: Ints) -> pd.DataFra
     mixed, best, worst = (
         unseen.by_user(genes) for genes in (mix, alone[order[0]], alone[order[-1]])
     )
-    gain, served = (best - mixed) / best.mean(), unseen.delivered(alone[order[0]])[1] > 0
+    gain, over_worst = (best - mixed) / best.mean(), (worst - mixed) / worst.mean()
+    served, served_by_worst = (unseen.delivered(alone[order[end]])[1] > 0 for end in (0, -1))
     return pd.DataFrame(
         {
             "over the best": gain,
             "from accuracy": gain * served,
             "from coverage": gain * ~served,
-            "over the worst": (worst - mixed) / worst.mean(),
+            "over the worst": over_worst,
+            "over the worst, from coverage": over_worst * ~served_by_worst,
         }
     )
 
@@ -140,3 +150,10 @@ def side_by_side(scores: pd.DataFrame, by: str) -> pd.DataFrame:
     tidy = scores.melt([by, "method"], ["error", "coverage", "published"], "figure")
     table = tidy.pivot_table("value", [by, "figure"], "method", sort=False)
     return table.sort_index(level=by, sort_remaining=False, kind="stable")
+
+
+def beside(scores: pd.DataFrame, method: str, case: list[str]) -> pd.DataFrame:
+    """The `extra error` over a method's in each `case`. The correlations lie far off, and go."""
+    own = scores[scores["method"] == method].set_index(case)["error"].rename("own")
+    rows = scores[~scores["method"].isin([method, *CORRELATIONS])].join(own, on=case)
+    return rows.assign(**{"extra error": rows["error"] - rows["own"]})
