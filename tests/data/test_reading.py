@@ -60,6 +60,7 @@ SAME = {
     "a review over two lines": table(
         "user,item,rating,review", '{u},{i},{r},"Good,\nif dear, at 3, or 4"'
     ),
+    "a row of totals": CLEAN + "Total,21,15.5\n",
     "pandas index": FRAME.to_csv(),
     "pandas index, saved twice": table(",Unnamed: 0,user,item,rating", "{n},{n},{u},{i},{r}"),
     "pandas index, no header": FRAME.to_csv(header=False),

@@ -45,6 +45,7 @@ def inspect_file(path: str | Path, **options: Any) -> Reading:
     given = ReadOptions(**options)
     with naming_file(path):
         cells, form, _ = read_grid(Path(path).expanduser(), given)
+        cells = _without_totals(cells)
         if given.layout == "wide":
             frame, above = _from_wide(cells, given)
             columns = {
@@ -97,6 +98,16 @@ def naming_file(path: str | Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def _without_totals(cells: pd.DataFrame) -> pd.DataFrame:
+    """A spreadsheet's closing row of totals would be one huge rating."""
+    label = cells.iloc[-1, 0]
+    is_total = label.lower().rstrip(":") in ("total", "totals", "grand total")
+    if is_total and len(cells) > 1 and (cells.iloc[:, 0] == label).sum() == 1:
+        logger.warning("Left out line %d, a row of totals.", cells.index[-1])
+        return cells[:-1]
+    return cells
 
 
 def _from_long(table: Table, roles: dict[str, int], given: ReadOptions) -> pd.DataFrame:
