@@ -106,7 +106,8 @@ def compare(
         return
     for task, table in summary.tables.items():
         options.print_table(table)
-        print(f"\n{summary.advice[task]}\nThe winner is saved as {summary.models[task]}.\n")
+        print(f"\n{summary.advice[task]}")
+        print(f"The leader, {table.index[0]}, is saved as {summary.models[task]}.\n")
     for name, reason in summary.left_out.items():
         print(f"Left out {name}. {reason}")
     print(f"The report is {summary.report}.")
