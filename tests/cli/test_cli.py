@@ -17,7 +17,6 @@ NASTY = {100: "<script>", 101: "=1+1", 102: "50%_a&b"}
 def evorec(capsys, monkeypatch, tmp_path):
     """Runs a command in a folder with `r.csv`. Gives what it printed, or else its error."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
     synthetic_frame().to_csv("r.csv", index=False)
 
@@ -115,8 +114,6 @@ def test_fit_and_recommend(evorec):
         ("compare r.csv --out .", "not an empty folder"),
         ("compare r.csv --out mine.txt", "not an empty folder"),
         ("recommend r.csv --user u1", "not a saved evorec model"),
-        ("fit ~/r.csv --model popular --out r.csv --force", "one of the inputs"),
-        ("fit r.csv --model popular --out=~/mine.txt", "--force"),
         ("fit r.csv --model popular --out m --set self=1", "no parameter 'self'"),
         ("fit r.csv --model popular --out m --titles r.csv", "holds the titles"),
         ("recommend . --user u1", "model.evorec"),
@@ -129,6 +126,12 @@ def test_bad_input_is_one_message_and_loses_nothing(evorec, tmp_path, line, mess
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert message in evorec(line, fails=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("paths", ["~/r.csv --out r.csv", "r.csv --out=~/r.csv"])
+def test_a_tilde_does_not_hide_that_the_output_is_the_input(evorec, monkeypatch, tmp_path, paths):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert "one of the inputs" in evorec(f"fit {paths} --model popular --force", fails=True)
 
 
 def test_compare_writes_a_self_contained_report_in_which_text_stays_text(evorec, tmp_path):

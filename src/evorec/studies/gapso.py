@@ -91,7 +91,7 @@ def curve(protocol: Protocol, measure: Measure, ks: Sequence[int]) -> pd.DataFra
         )
         listed = predictions.round(10) >= scale.liked - scale.span / 8
         hits = np.count_nonzero(listed & liked)
-        precision, recall = hits / max(listed.sum(), 1), hits / max(liked.sum(), 1)
+        precision, recall = hits / (listed.sum() or 1), hits / (liked.sum() or 1)
         rows.append((k, metrics.mae(frame).mean(), precision, recall, 1 - np.isnan(own).mean()))
     table = pd.DataFrame(rows, columns=["k", "mae", "precision", "recall", "coverage"])
     return table.assign(protocol=protocol.name, fold=protocol.fold)

@@ -48,7 +48,7 @@ class PublishedProblem:
 
     def __call__(self, lists: Ints) -> Floats:
         hits, sizes = lists[:, self.liked].sum(axis=1), lists.sum(axis=1)
-        return -np.column_stack((hits / max(self.liked.sum(), 1), ratio(sizes - hits, sizes, 0)))
+        return -np.column_stack((hits / (self.liked.sum() or 1), ratio(sizes - hits, sizes, 0)))
 
     def solve(self, algorithm: FrontSearch, generations: int, seed: int) -> Front:
         budget = algorithm.population * (generations + 1)
