@@ -112,7 +112,9 @@ def test_verify_names_an_altered_number(copy, file, old, new, named):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("notebooks/**/[!.]*.ipynb")), ids=lambda path: path.stem
+    "path",
+    sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/[!.]*/*.ipynb")]),
+    ids=lambda path: path.stem,
 )
 def test_notebooks_are_stored_with_outputs_and_their_settings_exist(path):
     """nbval would pass a notebook that has no stored outputs."""
