@@ -214,6 +214,8 @@ def test_a_wide_table_of_clicks_with_columns_before_the_user(write):
     assert clicks.to_frame().to_numpy().tolist() == [["ann", "Alien"], ["bob", "Up"]]
     with pytest.raises(InputError, match="--no-header does not go"):
         read_ratings(path, layout="wide", header=False)
+    with pytest.raises(InputError, match="--item-column does not go"):
+        read_ratings(path, layout="wide", item_column=1)
 
 
 def test_a_header_over_clicks_with_text_ids_is_not_a_click(write):

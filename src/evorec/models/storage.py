@@ -45,9 +45,10 @@ _DAMAGE = (
 
 def save_model(model: Model, path: str | Path, titles: Titles | None = None) -> None:
     """Write a fitted model, whole or not at all. The file includes the training ratings."""
-    if Path(path).is_dir():
+    path = Path(path).expanduser()
+    if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file's name.")
-    with atomic_path(Path(path).expanduser()) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         writer = _Writer(archive)
         document = {
             "format": FORMAT,

@@ -157,10 +157,14 @@ def _from_wide(cells: pd.DataFrame, given: ReadOptions) -> tuple[pd.DataFrame, i
 
     The items are the columns after the user's. In a table of clicks, 0 is no click.
     """
-    for name in ("item_column", "rating_column", "timestamp_column", "header"):
-        if getattr(given, name) not in (None, True, "none"):
-            option = "no-header" if name == "header" else name.replace("_", "-")
-            raise InputError(f"--{option} does not go with --layout wide.")
+    unsuited = {
+        "--item-column": given.item_column is not None,
+        "--rating-column": given.rating_column is not None,
+        "--timestamp-column": given.timestamp_column not in (None, "none"),
+        "--no-header": given.header is False,
+    }
+    if option := next(filter(unsuited.get, unsuited), None):
+        raise InputError(f"{option} does not go with --layout wide.")
     complete = (cells.iloc[:, 1:] != "").all(axis=1).to_numpy()
     above = int(complete.argmax())
     if cells.shape[1] < 2 or not complete.any() or (cells[:above] != "").sum(axis=1).gt(2).any():
