@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numba.core import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -13,8 +14,15 @@ Bitset = NDArray[np.uint64]  # one set, or a set in each row
 
 
 @intrinsic
-def _popcount(typing: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+def popcount(typing: Any, word: Any) -> Any:
+    """The number of bits set in a word."""
+    return types.int64(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@kernel
+def lowest(word: np.uint64) -> int:
+    """The position of the lowest bit set in a word."""
+    return popcount((word - np.uint64(1)) & ~word)
 
 
 @kernel
@@ -51,7 +59,7 @@ def overlap(first: Bitset, second: Bitset) -> int:
     """The size of the intersection."""
     count = 0
     for word in range(len(first)):
-        count += int(np.int64(_popcount(first[word] & second[word])))
+        count += popcount(first[word] & second[word])
     return count
 
 
@@ -67,9 +75,8 @@ def members(bits: Bitset) -> Ints:
     for word in range(len(bits)):
         rest = bits[word]
         while rest:
-            below = rest - np.uint64(1)
-            out[found] = 64 * word + np.int64(_popcount(below & ~rest))
-            rest, found = rest & below, found + 1
+            out[found] = 64 * word + lowest(rest)
+            rest, found = rest & (rest - np.uint64(1)), found + 1
     return out
 
 

@@ -16,7 +16,7 @@ import joblib
 from tqdm import tqdm
 
 from evorec.core.errors import InputError
-from evorec.core.kernels import thread_count
+from evorec.core.threads import thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

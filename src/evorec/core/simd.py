@@ -16,12 +16,12 @@ from numba.extending import intrinsic, models, overload, register_model
 
 from evorec.core.kernels import kernel
 
-_BYTES = 64
-DOUBLES, FLOATS = _BYTES // 8, _BYTES // 4
+BYTES = 64
+DOUBLES, FLOATS = BYTES // 8, BYTES // 4
 
 
 class _Vector(types.Type):
-    def __init__(self, element: Any, size: int = _BYTES) -> None:
+    def __init__(self, element: Any, size: int = BYTES) -> None:
         self.element, self.lanes = element, size * 8 // element.bitwidth
         super().__init__(f"Vector({element} x {self.lanes})")
 
@@ -57,7 +57,7 @@ def _loader(size: int) -> Any:
     return load
 
 
-load, load_half = _loader(_BYTES), _loader(_BYTES // 2)
+load, load_half = _loader(BYTES), _loader(BYTES // 2)
 
 
 @intrinsic
@@ -95,11 +95,22 @@ def total(typing: Any, vector: Any) -> Any:
     return vector.element(vector), generate
 
 
+@intrinsic
+def at_least(typing: Any, vector: Any, number: Any) -> Any:
+    """A word with a bit for each of 64 unsigned bytes, set where the byte is this large."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bound = _repeat(builder, context.cast(builder, args[1], number, types.uint8), args[0].type)
+        return builder.bitcast(builder.icmp_unsigned(">=", args[0], bound), ir.IntType(BYTES))
+
+    return (types.uint64(vector, number), generate) if vector == _Vector(types.uint8) else None
+
+
 @kernel
 def aligned_zeros(size: int, dtype: Any) -> Any:
     """Zeros that start on a cache line, so that no vector straddles two."""
     padded = np.zeros(size + FLOATS, dtype)
-    skip = (_BYTES - np.int64(padded.ctypes.data % _BYTES)) % _BYTES // padded.itemsize
+    skip = (BYTES - np.int64(padded.ctypes.data % BYTES)) % BYTES // padded.itemsize
     return padded[skip : skip + size]
 
 

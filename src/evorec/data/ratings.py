@@ -3,7 +3,6 @@
 import dataclasses
 import logging
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 
 from evorec.core.arrays import Bools, Floats, Ints, ratio
 from evorec.core.errors import InputError
+from evorec.core.threads import computed_once
 from evorec.data.ids import Ids
 from evorec.data.rows import Rows
 from evorec.data.scale import Scale
@@ -158,26 +158,26 @@ class Ratings:
     def n_items(self) -> int:
         return len(self.item_ids)
 
-    @cached_property
+    @computed_once
     def user_counts(self) -> Ints:
         return np.bincount(self.users, minlength=self.n_users)
 
-    @cached_property
+    @computed_once
     def item_counts(self) -> Ints:
         return np.bincount(self.items, minlength=self.n_items)
 
-    @cached_property
+    @computed_once
     def user_means(self) -> Floats:
         """Each user's mean rating, or the overall mean for a user with none."""
         rows = self.by_user
         totals = np.bincount(rows.rows, rows.values, self.n_users)
         return ratio(totals, self.user_counts, float(rows.values.mean()))
 
-    @cached_property
+    @computed_once
     def by_user(self) -> Rows:
         return Rows.from_cells(self.users, self.items, self.values, (self.n_users, self.n_items))
 
-    @cached_property
+    @computed_once
     def by_item(self) -> Rows:
         return self.by_user.transposed()
 

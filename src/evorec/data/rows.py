@@ -1,6 +1,6 @@
 """A sparse matrix as plain arrays, for kernels."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,8 @@ from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints, offsets
 from evorec.core.kernels import kernel
+
+Values = TypeVar("Values", bound=NDArray[Any])
 
 
 class Rows(NamedTuple):
@@ -24,11 +26,11 @@ class Rows(NamedTuple):
     @classmethod
     def from_cells(cls, rows: Ints, columns: Ints, values: Floats, shape: tuple[int, int]) -> Self:
         """From distinct (row, column) cells in any order."""
-        return cls(*_grouped(columns, rows, values, shape[1]), shape[0]).transposed()
+        return cls(*_sorted(rows, columns, values, *shape), shape[1])
 
     def transposed(self) -> Self:
         """A row for each column."""
-        return type(self)(*_grouped(self.columns, self.rows, self.values, self.width), self.height)
+        return type(self)(*_transposed(*self), self.height)
 
     @property
     def height(self) -> int:
@@ -65,8 +67,11 @@ class Rows(NamedTuple):
 
 
 @kernel
-def _grouped(rows: Ints, columns: Ints, values: Floats, height: int) -> tuple[Ints, Ints, Floats]:
-    """A counting sort by row, which keeps each row's cells in their given order."""
+def grouped(rows: Ints, columns: Ints, values: Values, height: int) -> tuple[Ints, Ints, Values]:
+    """A counting sort by row, which keeps each row's cells in their given order.
+
+    Gives where each row starts, and the cells' columns and values.
+    """
     starts = np.zeros(height + 1, np.int64)
     for row in rows:
         starts[np.uint32(row + 1)] += 1
@@ -79,3 +84,20 @@ def _grouped(rows: Ints, columns: Ints, values: Floats, height: int) -> tuple[In
         moved_columns[place], moved_values[place] = columns[cell], values[cell]
         ends[row] += 1
     return starts, moved_columns, moved_values
+
+
+@kernel
+def _sorted(
+    rows: Ints, columns: Ints, values: Floats, height: int, width: int
+) -> tuple[Ints, Ints, Floats]:
+    return _transposed(*grouped(columns, rows, values, width), height)
+
+
+@kernel
+def _transposed(
+    starts: Ints, columns: Ints, values: Floats, width: int
+) -> tuple[Ints, Ints, Floats]:
+    rows = np.empty(len(columns), np.int32)
+    for row in range(len(starts) - 1):
+        rows[starts[row] : starts[row + 1]] = row
+    return grouped(columns, rows, values, width)

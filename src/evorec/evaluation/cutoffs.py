@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evorec.core.arrays import Floats, ratio
-from evorec.core.kernels import map_blocks
 from evorec.core.memory import require_memory
+from evorec.core.threads import map_blocks
 from evorec.data import Ratings
 from evorec.models import Model
 

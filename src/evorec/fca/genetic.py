@@ -8,7 +8,8 @@ import numpy as np
 from evorec.core import bitsets
 from evorec.core.arrays import Floats, Ints
 from evorec.core.bitsets import Bitset
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
+from evorec.core.threads import map_blocks
 from evorec.core.topk import top_k
 from evorec.data import Rows
 from evorec.fca.context import Concept, Concepts, Context

@@ -4,7 +4,8 @@ import numpy as np
 
 from evorec.core import bitsets
 from evorec.core.bitsets import Bitset
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
+from evorec.core.threads import map_blocks
 from evorec.fca.context import Concepts, Context
 
 

@@ -16,9 +16,9 @@ import pandas as pd
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError
-from evorec.core.kernels import map_blocks
 from evorec.core.memory import require_memory
 from evorec.core.settings import Settings
+from evorec.core.threads import computed_once, map_blocks
 from evorec.core.topk import top_k
 from evorec.data import Pairs, Ratings
 from evorec.data.ratings import epoch_seconds, require_columns, require_ids, require_ratings
@@ -67,12 +67,7 @@ class Model(Settings):
 
         Without `fallback`, NaN where the model has no estimate of its own.
         """
-        require_columns(pairs, "user", "item")
-        require_ids(pairs)
-        users = self.ratings.user_ids.codes(pairs["user"])
-        items = self.ratings.item_ids.codes(pairs["item"])
-        seconds = epoch_seconds(pairs["timestamp"]) if "timestamp" in pairs else None
-        return self.estimate(Pairs(users, items, seconds), fallback)
+        return self.estimate(self._coded(pairs), fallback)
 
     def recommend(self, users: Iterable[Any] | None = None, n: int = 10) -> pd.DataFrame:
         """The n best unseen items for these users, or for all, as user, item, score and rank.
@@ -152,7 +147,7 @@ class Model(Settings):
         lists.items[~known], lists.scores[~known] = top_k(popularity[None], n)
         return lists
 
-    @cached_property
+    @computed_once
     def popularity(self) -> Floats:
         """For each item, about the share of users who liked it, with ties broken by any rating."""
         ratings = self.ratings
@@ -165,6 +160,14 @@ class Model(Settings):
     def _adapt(self, previous: Self) -> None:
         """Learn as `_fit` does, given the model that `adapted` was called on."""
         self._fit(self.ratings)
+
+    def _coded(self, pairs: pd.DataFrame) -> Pairs:
+        require_columns(pairs, "user", "item")
+        require_ids(pairs)
+        users = self.ratings.user_ids.codes(pairs["user"])
+        items = self.ratings.item_ids.codes(pairs["item"])
+        seconds = epoch_seconds(pairs["timestamp"]) if "timestamp" in pairs else None
+        return Pairs(users, items, seconds)
 
     def _requested(self, users: Iterable[Any] | None, n: int) -> tuple[pd.Index, Ints]:
         """The ids and codes of the users that lists of length n were asked for."""
@@ -180,7 +183,8 @@ class Model(Settings):
             raise InputError("There are no ratings to learn from.")
         if ratings.clicks and self.predicts_ratings:
             raise InputError(f"{name} predicts ratings, and these are clicks with no ratings.")
-        require_memory(self.memory_needed(ratings), name)
+        if needed := self.memory_needed(ratings):
+            require_memory(needed, name)
         fresh = self.replace()
         vars(fresh)["_ratings"] = ratings
         return fresh
@@ -245,7 +249,7 @@ class RatingModel(Model):
     def opinions(self, users: Ints) -> Floats:
         return self._estimate_all(users)
 
-    @cached_property
+    @computed_once
     def baseline(self) -> Biases:
         return fit_biases(self.ratings)
 

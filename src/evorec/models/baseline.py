@@ -1,10 +1,10 @@
 """The mean, a user's bias and an item's bias."""
 
-from functools import cached_property
 from typing import ClassVar
 
 from evorec.core.arrays import Floats
 from evorec.core.settings import Count, NonNegative
+from evorec.core.threads import computed_once
 from evorec.data import Pairs
 from evorec.models.base import RatingModel
 from evorec.models.biases import Biases, fit_biases
@@ -23,7 +23,7 @@ class Baseline(RatingModel):
 
     search_space: ClassVar = {"user_damping": Range(1.0, 40.0), "item_damping": Range(0.5, 20.0)}
 
-    @cached_property
+    @computed_once
     def baseline(self) -> Biases:
         return fit_biases(self.ratings, self.user_damping, self.item_damping, self.sweeps)
 

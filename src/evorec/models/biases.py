@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evorec.core.arrays import Floats, Ints, ratio
-from evorec.data import Ratings, Scale
+from evorec.core.arrays import Floats, Ints
+from evorec.core.kernels import kernel
+from evorec.data import Ratings, Rows, Scale
 
 
 class Biases(NamedTuple):
@@ -19,17 +20,62 @@ class Biases(NamedTuple):
     def estimate(self, users: Ints, items: Ints) -> Floats:
         return self.scale.clip(self.mean + self.users[users] + self.items[items])
 
+    def residuals(self, by_user: Rows, by_item: Rows) -> tuple[Rows, Rows]:
+        """Each rating less its estimate, in both layouts."""
+        users, items = self.mean + self.users, self.items
+        return (
+            by_user.with_values(_residuals(by_user, users, items, *self.scale)),
+            by_item.with_values(_residuals(by_item, items, users, *self.scale)),
+        )
+
 
 def fit_biases(
     ratings: Ratings, user_damping: float = 12, item_damping: float = 1, sweeps: int = 10
 ) -> Biases:
     """Alternate b_i = Σ(r − μ − b_u)/(item_damping + n_i) and the same for b_u, items first."""
     rows = ratings.by_user
-    mean = float(rows.values.mean())
-    rated, deviations = rows.to_scipy(), rows.to_scipy(rows.values - mean)
-    user_totals, item_totals = deviations.sum(axis=1), deviations.sum(axis=0)
-    users, items, raters = np.zeros(ratings.n_users), np.zeros(ratings.n_items), rated.T
+    mean, active = float(rows.values.mean()), np.flatnonzero(rows.sizes)
+    deviations, user_totals = rows.with_values(rows.values - mean), np.zeros(rows.height)
+    user_totals[active] = np.add.reduceat(deviations.values, rows.starts[active])
+    dampings = float(user_damping), float(item_damping)
+    return Biases(mean, *_alternate(deviations, user_totals, *dampings, sweeps), ratings.scale)
+
+
+@kernel
+def _alternate(
+    deviations: Rows, user_totals: Floats, user_damping: float, item_damping: float, sweeps: int
+) -> tuple[Floats, Floats]:
+    """Each side's biases, with a last 0 for unknown ids."""
+    starts, rated, values, width = deviations
+    users, items = np.zeros(len(starts)), np.zeros(width + 1)
+    item_totals, counts = np.zeros(width), np.zeros(width)
+    for cell in range(len(rated)):
+        item_totals[np.uint32(rated[cell])] += values[cell]
+        counts[np.uint32(rated[cell])] += 1
+    of_raters = np.zeros(width)  # Σ b_u, gathered for the next sweep while a user's row is at hand
     for _ in range(sweeps):
-        items = ratio(item_totals - raters @ users, item_damping + ratings.item_counts, 0)
-        users = ratio(user_totals - rated @ items, user_damping + ratings.user_counts, 0)
-    return Biases(mean, np.append(users, 0), np.append(items, 0), ratings.scale)
+        for i in range(width):
+            if counts[i]:
+                items[i] = (item_totals[i] - of_raters[i]) / (item_damping + counts[i])
+            of_raters[i] = 0
+        for u in range(len(user_totals)):
+            start, stop, of_items = np.uint64(starts[u]), np.uint64(starts[u + 1]), 0.0
+            if start == stop:
+                continue
+            for cell in range(start, stop):
+                of_items += items[np.uint32(rated[cell])]
+            users[u] = bias = (user_totals[u] - of_items) / (user_damping + (stop - start))
+            for cell in range(start, stop):
+                of_raters[np.uint32(rated[cell])] += bias
+    return users, items
+
+
+@kernel
+def _residuals(rows: Rows, of_row: Floats, of_column: Floats, low: float, high: float) -> Floats:
+    out = np.empty(len(rows.values))
+    for row in range(len(rows.starts) - 1):
+        own = of_row[row]
+        for cell in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
+            estimate = own + of_column[np.uint32(rows.columns[cell])]
+            out[cell] = rows.values[cell] - min(max(estimate, low), high)
+    return out

@@ -1,7 +1,6 @@
 """A least-squares blend of rating models."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import ClassVar, cast
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from evorec.core.arrays import Bools, Floats, Ints
 from evorec.core.settings import Positive, Share
+from evorec.core.threads import computed_once
 from evorec.data import Pairs, Ratings
 from evorec.models.base import Model, RatingModel
 from evorec.models.ensemble import Ensemble, Members
@@ -50,7 +50,7 @@ class Blend(Ensemble, RatingModel):
             features = inputs.with_moods(features[timed], pairs.subset(timed))
             self._timed = ridge(features, errors[timed], self.penalty)
 
-    @cached_property
+    @computed_once
     def _inputs(self) -> "_Inputs":
         return _Inputs(self.fitted)
 
@@ -91,7 +91,7 @@ class _Inputs:
         residuals, activity = self._moods.at(pairs)
         return np.hstack((features, residuals, activity, activity * features[:, [1]]))
 
-    @cached_property
+    @computed_once
     def _moods(self) -> Moods:
         ratings = self.ratings
         estimates = (self.lead.estimate(ratings.pairs), ratings.user_means[ratings.users])

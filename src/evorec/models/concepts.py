@@ -1,6 +1,5 @@
 """Recommendations from formal and approximate concepts, which explain themselves."""
 
-from functools import cached_property
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,8 +8,8 @@ import pandas as pd
 from evorec import fca
 from evorec.core.arrays import Bools, Floats, Ints
 from evorec.core.errors import InputError
-from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count, NonNegative
+from evorec.core.threads import computed_once, map_blocks
 from evorec.data import Ratings
 from evorec.fca.racs import concept_weights, supporters, voter_weights
 from evorec.models.base import Model
@@ -36,7 +35,7 @@ class GRHC(Model):
 
     search_space: ClassVar = {"alpha": Range(2, 8), "power": Range(4.0, 24.0)}
 
-    @cached_property
+    @computed_once
     def concepts(self) -> fca.Concepts:
         """The concepts that were learned, in the codes of the training ratings."""
         return fca.Concepts(self._context, self._extents)
@@ -91,7 +90,7 @@ class GRHC(Model):
     def _serving(self, user: int) -> fca.Concepts:
         return self.concepts
 
-    @cached_property
+    @computed_once
     def _context(self) -> fca.Context:
         return fca.Context.from_ratings(self.ratings)
 
@@ -99,7 +98,7 @@ class GRHC(Model):
         measure = Similarity(self.ratings.by_user, self.ratings.by_item, "tanimoto")
         return np.nan_to_num(measure.block(users), copy=False)
 
-    @cached_property
+    @computed_once
     def _best_confidences(self) -> Floats:
         return fca.best_confidences(self.concepts)
 
@@ -115,7 +114,7 @@ class GRHC(Model):
             scores = (self._owners @ np.ascontiguousarray(votes.T)).T
         return np.where(scores > 0, scores, np.nan)
 
-    @cached_property
+    @computed_once
     def _owners(self) -> Floats:
         return self.ratings.by_item.to_scipy()
 
@@ -174,18 +173,18 @@ class ACGA(GRHC):
         rows, columns = self.ratings.by_user, self.ratings.by_item
         return np.nan_to_num(mean_absolute_difference(rows, columns, users)[0], copy=False)
 
-    @cached_property
+    @computed_once
     def _reserve(self) -> fca.Concepts:
         return fca.Concepts(self._context, self._reserve_extents)
 
-    @cached_property
+    @computed_once
     def _in_no_child(self) -> Bools:
         return np.bincount(self.concepts.members.columns, minlength=self.ratings.n_users) == 0
 
     def _serving(self, user: int) -> fca.Concepts:
         return self._reserve if self._in_no_child[user] else self.concepts
 
-    @cached_property
+    @computed_once
     def _best_confidences(self) -> Floats:
         fallback = fca.best_confidences(self._reserve, self._in_no_child)
         return np.maximum(fca.best_confidences(self.concepts), fallback)

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import linalg
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import map_blocks
 from evorec.core.settings import Positive
+from evorec.core.threads import map_blocks
 from evorec.data import Ratings
 from evorec.models.item_weights import ItemWeightsModel, products, strengths
 from evorec.optimize import Range

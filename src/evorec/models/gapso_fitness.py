@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints, offsets
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
 from evorec.core.simd import DOUBLES, aligned_zeros, load, splat, store
+from evorec.core.threads import map_blocks
 from evorec.data import Ratings, Rows
 from evorec.models.biases import fit_biases
 from evorec.models.neighborhood import Center, centers

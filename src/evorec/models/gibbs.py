@@ -8,8 +8,9 @@ y ~ N(0, diag(1/λ)). Each x is drawn whole, which mixes faster than one factor 
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
 from evorec.core.simd import FLOATS, aligned_zeros, load, splat, store
+from evorec.core.threads import map_blocks
 from evorec.data import Rows
 from evorec.models.factors import Singles
 

@@ -8,8 +8,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import thread_count
 from evorec.core.settings import Count, Natural, Positive, Probability
+from evorec.core.threads import thread_count
 from evorec.data import Ratings
 from evorec.models.base import Model
 from evorec.models.item_weights import strengths

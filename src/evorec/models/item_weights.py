@@ -1,6 +1,5 @@
 """What the top-N models that score a user's history through an item × item matrix share."""
 
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import sparse
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import Probability
+from evorec.core.threads import computed_once
 from evorec.data import Ratings, Rows
 from evorec.models.base import Model
 from evorec.models.reasons import Reason, because_of_items
@@ -33,7 +33,7 @@ class ItemWeightsModel(Model):
         same = previous.settings() == self.settings()
         self.weights = previous.weights if same else self._learn_weights(self.ratings)
 
-    @cached_property
+    @computed_once
     def _histories(self) -> sparse.csr_array:
         rows = strengths(self.ratings.by_user, self.ratings, self.unliked)
         return rows.to_scipy(rows.values.astype(self.weights.dtype))

@@ -1,14 +1,13 @@
 """Nearest neighbours under a chosen similarity measure."""
 
-from functools import cached_property
 from typing import ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count, NonNegative
+from evorec.core.threads import computed_once, map_blocks
 from evorec.models.neighborhood import NeighborModel
 from evorec.models.reasons import Reason, because_of_items
 from evorec.optimize import Range
@@ -27,12 +26,11 @@ class KNN(NeighborModel):
     search_space: ClassVar = {"k": Range(15, 200), "shrinkage": Range(25.0, 3000.0)}
 
     def _make_similarity(self) -> Similarity:
-        users, items = self.ratings.by_user, self.ratings.by_item
-        measure = self.similarity
-        if measure == "pearson-baseline":
-            baseline, measure = self.baseline.estimate, "cosine"
-            users = users.with_values(users.values - baseline(users.rows, users.columns))
-            items = items.with_values(items.values - baseline(items.columns, items.rows))
+        measure: Measure
+        if self.similarity == "pearson-baseline":
+            measure, (users, items) = "cosine", self._residuals
+        else:
+            measure, users, items = self.similarity, self.ratings.by_user, self.ratings.by_item
         rows, columns = (items, users) if self.between_items else (users, items)
         return Similarity(rows, columns, measure, self.shrinkage, self.ratings.scale.span)
 
@@ -57,7 +55,7 @@ class ItemKNN(KNN):
     def reason(self, user: int, item: int) -> Reason | None:
         return because_of_items(self.ratings, self._votes[[user]], self._neighbors, item)
 
-    @cached_property
+    @computed_once
     def _neighbors(self) -> sparse.csr_array:
         items = np.arange(self.ratings.n_items)
         blocks = map_blocks(lambda part: self._nearest(items[part]), len(items), len(items))

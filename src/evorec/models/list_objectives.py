@@ -2,12 +2,13 @@
 
 import random
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
+from evorec.core.threads import computed_once
 from evorec.optimize import Composition, Front, FrontSearch, Subsets
 from evorec.optimize.spaces import Genes
 
@@ -32,7 +33,7 @@ class ListProblem:
     def __call__(self, lists: Ints) -> Floats:
         return _objectives(self.scores, self.novelty, self.distances, lists)
 
-    @cached_property
+    @computed_once
     def spreads(self) -> Floats:
         """Each objective's spread over the candidates, which makes weights comparable."""
         apart = self.distances[np.triu_indices(len(self.items), 1)]

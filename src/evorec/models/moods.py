@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
+from evorec.core.threads import map_blocks
 from evorec.data import Pairs, Ratings, Rows
 
 _SPANS = np.array([1.0, 30.0, 300.0, 3600.0, 86400.0, 30 * 86400.0])  # seconds

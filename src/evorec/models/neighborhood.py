@@ -1,18 +1,19 @@
 """What all nearest-neighbour models share."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import ClassVar, Literal
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from evorec.core.arrays import Floats, Ints, offsets, ratio
+from evorec.core.arrays import Floats, Ints, ratio
 from evorec.core.errors import InputError
-from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count
+from evorec.core.threads import computed_once, map_blocks, on_threads
 from evorec.core.topk import strongest
 from evorec.data import Pairs, Ratings, Rows
+from evorec.data.rows import grouped
 from evorec.models.base import RatingModel
 from evorec.models.biases import Biases
 from evorec.models.reasons import Reason
@@ -20,6 +21,8 @@ from evorec.similarity import Neighborhood, Similarity
 from evorec.similarity.neighbors import Scope, Weights, weighted_means
 
 Center = Literal["baseline", "mean", "none"]
+
+_BLOCK_TARGETS = 32  # few enough to share even a small batch evenly between threads
 
 
 class NeighborModel(RatingModel):
@@ -44,27 +47,34 @@ class NeighborModel(RatingModel):
 
     between_items: ClassVar[bool] = False
 
+    def predict(self, pairs: pd.DataFrame, fallback: bool = True) -> Floats:
+        # These are a fifth of a small job, so they are shared between threads too.
+        ratings = self.ratings
+        preparations: list[Callable[[], Any]] = [
+            lambda: self.baseline,
+            lambda: self._coded(pairs),
+            lambda: (ratings.user_counts, ratings.item_counts, ratings.by_item),
+        ]
+        return self.estimate(on_threads(preparations)[1], fallback)
+
     def estimates_by_k(self, pairs: Pairs, ks: Sequence[int]) -> Floats:
         """A row of estimates for each k, at the cost of one similarity pass. NaN for none."""
         targets, wanted = pairs[1::-1] if self.between_items else pairs[:2]
-        order = np.argsort(targets, kind="stable")
-        distinct, counts = np.unique(targets, return_counts=True)
-        starts, wanted = offsets(counts), wanted[order].astype(np.int64)
         deviations, rules = self._deviations, [self.rule(k) for k in ks]
+        starts, wanted, order = grouped(targets, wanted, np.arange(len(targets)), deviations.width)
+        distinct = np.flatnonzero(np.diff(starts))
+        starts, means = np.append(starts[distinct], len(order)), np.empty((len(ks), len(order)))
 
-        def block(part: slice) -> Floats:
+        def fill(part: slice) -> None:
             similarities = self.similarities(distinct[part])
             bounds = starts[part.start : part.stop + 1]
-            own = wanted[bounds[0] : bounds[-1]]
-            return np.array(
-                [
-                    weighted_means(similarities, bounds - bounds[0], own, deviations, r)
-                    for r in rules
-                ]
-            )
+            own = slice(bounds[0], bounds[-1])
+            for row, rule in zip(means, rules, strict=True):
+                row[order[own]] = weighted_means(
+                    similarities, bounds - bounds[0], wanted[own], deviations, rule
+                )
 
-        means = np.empty((len(ks), len(order)))
-        means[:, order] = np.hstack(map_blocks(block, len(distinct), deviations.width))
+        map_blocks(fill, len(distinct), deviations.width, _BLOCK_TARGETS)
         return self.ratings.scale.clip(means + self._centers(pairs.users, pairs.items))
 
     def similarities(self, targets: Ints) -> Floats:
@@ -99,7 +109,7 @@ class NeighborModel(RatingModel):
     def _make_similarity(self) -> Similarity:
         raise NotImplementedError
 
-    @cached_property
+    @computed_once
     def _similarity(self) -> Similarity:
         return self._make_similarity()
 
@@ -109,9 +119,16 @@ class NeighborModel(RatingModel):
     def _centers(self, users: Ints, items: Ints) -> Floats:
         return centers(self.center, self.ratings, self.baseline, users, items, self.between_items)
 
-    @cached_property
+    @computed_once
+    def _residuals(self) -> tuple[Rows, Rows]:
+        """The ratings less the baseline, by user and by item."""
+        return self.baseline.residuals(self.ratings.by_user, self.ratings.by_item)
+
+    @computed_once
     def _deviations(self) -> Rows:
         """r − c, in a row for each item (or user) that neighbours are looked up for."""
+        if self.center == "baseline":
+            return self._residuals[not self.between_items]
         rows = self.ratings.by_user if self.between_items else self.ratings.by_item
         users, items = (rows.rows, rows.columns)[:: 1 if self.between_items else -1]
         return rows.with_values(rows.values - self._centers(users, items))
@@ -120,7 +137,7 @@ class NeighborModel(RatingModel):
         """The positive similarities among each target's k nearest."""
         return strongest(self.similarities(targets), self.k)
 
-    @cached_property
+    @computed_once
     def _votes(self) -> sparse.csr_array:
         rows = self.ratings.by_user
         return rows.to_scipy(self.ratings.scale.position(rows.values))

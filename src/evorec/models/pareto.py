@@ -1,7 +1,7 @@
 """Lists that trade relevance for novelty and diversity, on top of any model."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from evorec.core.bitsets import Bitset
 from evorec.core.kernels import kernel
 from evorec.core.parallel import parallel_map
 from evorec.core.settings import Count, Natural, Probability
+from evorec.core.threads import computed_once
 from evorec.data import Ratings
 from evorec.metrics.discovery import self_information
 from evorec.models.base import Lists, Model
@@ -110,7 +111,7 @@ class ParetoLists(Model):
         else:
             self._fit(self.ratings)
 
-    @cached_property
+    @computed_once
     def _audiences(self) -> Bitset:
         rows = self.ratings.by_item
         return bitsets.pack(rows.starts, rows.columns, rows.width)

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evorec.core.arrays import Bools, Floats, Ints, ratio
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
 from evorec.core.settings import Count
+from evorec.core.threads import map_blocks
 from evorec.core.topk import top_k
 from evorec.data import Ratings, sample_users
 from evorec.metrics.lists import discounts, ideal_gains

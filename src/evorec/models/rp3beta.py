@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from evorec.core.arrays import ratio
-from evorec.core.kernels import map_blocks
 from evorec.core.settings import Count, NonNegative, Positive
+from evorec.core.threads import map_blocks
 from evorec.core.topk import strongest
 from evorec.data import Ratings, Rows
 from evorec.models.item_weights import ItemWeightsModel, products, strengths

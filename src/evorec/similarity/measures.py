@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import kernel, map_blocks
+from evorec.core.kernels import kernel
+from evorec.core.threads import map_blocks
 from evorec.data import Rows
 from evorec.similarity import corated, overlap
 from evorec.similarity.difference import WeightedDifference

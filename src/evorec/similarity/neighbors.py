@@ -6,8 +6,9 @@ import numpy as np
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
-from evorec.core.topk import cutoff, largest
+from evorec.core.topk import cutoff
 from evorec.data import Rows
+from evorec.similarity.shortlist import grade, nearest, workspace
 
 Scope = Literal["raters", "fixed"]
 Weights = Literal["positive", "signed", "mahout"]
@@ -36,29 +37,24 @@ def weighted_means(
     Row t of `similarities`, with NaN for the target itself, wants the columns
     `wanted[starts[t]:starts[t + 1]]`.
     """
-    out = np.empty(len(wanted))
-    width = similarities.shape[1]
-    row, weights, scratch = np.empty(width), np.empty(width), np.empty(width)
-    values, chosen = np.empty(width), np.empty(width, np.int64)
-    floor = 0.0 if rule.positive_only else -np.inf
+    out, width = np.empty(len(wanted)), similarities.shape[1]
+    graded, work = np.empty(width, np.uint8), workspace(width)
+    raters, values, cells = columns.columns, columns.values, work.cells
     for target in range(len(similarities)):
-        row[:] = similarities[target]
+        row = similarities[target]
         if rule.fixed:
-            keep_nearest(row, rule.k, scratch, np.nan)
+            row = row.copy()
+            keep_nearest(row, rule.k, work.scratch, np.nan)
+        grade(row, 0.0 if rule.positive_only else -np.inf, graded)
         for pair in range(starts[target], starts[target + 1]):
             start, stop = columns.starts[wanted[pair]], columns.starts[wanted[pair] + 1]
-            raters, rated = columns.columns[start:stop], columns.values[start:stop]
-            size = 0
-            for j in range(len(raters)):
-                weight = row[np.uint32(raters[j])]
-                weights[size], values[size] = weight, rated[j]
-                size += weight > floor
-            found = largest(weights[:size], rule.k, scratch, chosen)
+            found = nearest(row, graded, raters, start, stop, rule.k, work)
             weighted = signed = absolute = 0.0
-            for j in chosen[:found]:
-                weighted += weights[j] * values[j]
-                signed += weights[j]
-                absolute += abs(weights[j])
+            for j in range(found):
+                weight = row[np.uint32(raters[cells[j]])]
+                weighted += weight * values[cells[j]]
+                signed += weight
+                absolute += abs(weight)
             total = signed if rule.signed_total else absolute
             out[pair] = weighted / total if found >= rule.min_neighbors and total else np.nan
     return out

@@ -1,0 +1,84 @@
+"""Running kernels on threads, a block of rows at a time.
+
+Threads take whole blocks, whose size does not depend on the thread count, so neither does any
+result. `NUMBA_NUM_THREADS` sets the number of threads, and of worker processes.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache, cached_property, partial
+from threading import RLock
+from typing import Any, TypeVar
+
+import numba
+
+Result = TypeVar("Result")
+
+_BLOCK_CELLS = 1 << 18  # 2 MB of floats, which stays in the processor's cache
+
+
+def thread_count() -> int:
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
+def map_blocks(
+    work: Callable[[slice], Result], rows: int, width: int = 1, max_rows: int = 128
+) -> list[Result]:
+    """Call `work` on consecutive slices of `rows` rows of `width` cells; results come in order.
+
+    No rows give one empty slice, so that the results can always be concatenated.
+    """
+    size = min(max(_BLOCK_CELLS // max(width, 1), 1), max_rows)
+    blocks = [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
+    return on_threads([partial(work, block) for block in blocks])
+
+
+def on_threads(tasks: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Run tasks on the calling thread and its helpers; results come in order.
+
+    The caller never waits for a helper to start, so a task may call this again.
+    """
+    threads = min(thread_count(), len(tasks))
+    waiting = deque([*enumerate(tasks), *[None] * (threads + 1)])
+    results: dict[int, Result] = {}
+
+    def drain() -> None:
+        try:
+            for place, task in iter(waiting.popleft, None):
+                results[place] = task()
+        except BaseException:
+            waiting.extendleft([None] * threads)  # nobody starts another task
+            raise
+
+    helpers = [_pool(thread_count(), os.getpid()).submit(drain) for _ in range(threads - 1)]
+    try:
+        drain()
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return [results[place] for place in range(len(tasks))]
+
+
+class computed_once(cached_property[Result]):
+    """A cached property that threads wait for. Since Python 3.12, each would compute its own."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        super().__init__(compute)
+        self._lock = RLock()
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        with self._lock:
+            return super().__get__(instance, owner)
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Kept between calls, since starting a thread costs as much as a block. A fork gets its own.
+
+    Threads start only as they are needed. There is room for every task to have helpers in turn.
+    """
+    return ThreadPoolExecutor(threads * threads)
