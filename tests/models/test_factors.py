@@ -50,21 +50,23 @@ def test_svdpp_matches_the_exact_form(visits, tolerance):
     np.testing.assert_allclose(model.fit(TINY).predict(GRID), expected, atol=tolerance)
 
 
-def test_bmf_matches_its_definition():
-    rng, order = np.random.default_rng(0), np.argsort(shuffled_places(TINY, 0))
+def slow_bmf(ratings, factors, epochs):
+    rng, order = np.random.default_rng(0), np.argsort(shuffled_places(ratings, 0))
     p, q = (
-        random_factors(counts, 20, rng).astype(float)
-        for counts in (TINY.user_counts, TINY.item_counts)
+        random_factors(counts, factors, rng).astype(float)
+        for counts in (ratings.user_counts, ratings.item_counts)
     )
     bu, bi, lu, li = (
-        np.zeros(12),
-        np.zeros(10),
-        TINY.user_counts**-0.5,
-        1.2 * TINY.item_counts**-0.5,
+        np.zeros(ratings.n_users),
+        np.zeros(ratings.n_items),
+        ratings.user_counts**-0.5,
+        1.2 * ratings.item_counts**-0.5,
     )
-    g, rate, last = logit((TINY.values.mean() - 1) / 4), 0.07, np.inf
-    for _ in range(60):
-        for u, i, r in zip(TINY.users[order], TINY.items[order], TINY.values[order], strict=True):
+    g, rate, last = logit((ratings.values.mean() - 1) / 4), 0.07, np.inf
+    for _ in range(epochs):
+        for u, i, r in zip(
+            ratings.users[order], ratings.items[order], ratings.values[order], strict=True
+        ):
             s = expit(g + bu[u] + bi[i] + p[u] @ q[i])
             c = 4 * (r - 1 - 4 * s) * s * (1 - s)
             p[u], q[i] = (
@@ -74,11 +76,24 @@ def test_bmf_matches_its_definition():
             bu[u] += rate * (c - 0.1 * lu[u] * bu[u])
             bi[i] += rate * (c - 0.1 * li[i] * bi[i])
         table = 1 + 4 * expit(g + bu[:, None] + bi + p @ q.T)
-        loss = ((TINY.values - table[TINY.users, TINY.items]) ** 2).sum()
+        loss = ((ratings.values - table[ratings.users, ratings.items]) ** 2).sum()
         loss += lu @ ((p**2).sum(axis=1) + 0.1 * bu**2) + li @ ((q**2).sum(axis=1) + 0.1 * bi**2)
         rate, last = rate * (1.05 if loss < last else 0.5), loss
+    return table
+
+
+def test_bmf_matches_its_definition():
     found = make_model("bmf", factors=20, epochs=60).fit(TINY).predict(GRID)
-    np.testing.assert_allclose(found, table.ravel(), atol=1e-3)
+    np.testing.assert_allclose(found, slow_bmf(TINY, 20, 60).ravel(), atol=1e-3)
+
+
+@pytest.mark.parametrize("factors", [1, 12, 13, 16])
+def test_bmf_takes_wide_rounds_as_if_one_rating_at_a_time(factors):
+    """With many users and items a round is longer than a run. 12 factors just fill a vector."""
+    ratings = Ratings.from_frame(synthetic_frame(250, 250).sample(1500, random_state=0), (1, 5))
+    model = make_model("bmf", factors=factors, epochs=3).fit(ratings)
+    found = model.opinions(np.arange(ratings.n_users))
+    np.testing.assert_allclose(found, slow_bmf(ratings, factors, 3), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["bmf", "svdpp"])

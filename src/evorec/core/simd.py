@@ -1,9 +1,9 @@
 """64-byte vectors for kernels, where the loops are too short for the compiler to vectorise.
 
-`load` gives 8 doubles or 16 floats, and `load_half` half as many. Vectors support `+`, `-`, `*`
-and `abs`; a plain number on the right of an operator is repeated in every lane. LLVM maps them to
-whatever registers the processor has, and the arithmetic is the same on all of them. They exist
-only inside kernels.
+`load` gives 8 doubles, 16 floats or 64 bytes, and `load_half` half as many. Vectors of numbers
+support `+`, `-`, `*`, `/` and `abs`; a plain number on the right of an operator is repeated in
+every lane. LLVM maps them to whatever registers the processor has, and the arithmetic is the same
+on all of them. They exist only inside kernels.
 """
 
 import operator
@@ -18,6 +18,9 @@ from evorec.core.kernels import kernel
 
 BYTES = 64
 DOUBLES, FLOATS = BYTES // 8, BYTES // 4
+
+_LOG2_E = float(np.log2(np.e))
+_ROUNDER = 1.5 * 2**23  # a float this large has no fraction
 
 
 class _Vector(types.Type):
@@ -96,6 +99,44 @@ def total(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def totals(typing: Any, array: Any, start: Any) -> Any:
+    """The `total` of each of the consecutive vectors from a flat position on, one in each lane."""
+    vector = _Vector(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, partials = vector.lanes, []
+        for row in range(lanes):
+            at = args[0], builder.add(args[1], args[1].type(row * lanes))
+            partials.append(
+                builder.load(_address(context, builder, signature, at, vector), align=1)
+            )
+        half = lanes // 2
+        while half:  # two vectors of partial sums become one, with half as many for each row
+            low = [lane for lane in range(2 * lanes) if not lane & half]
+            high = [lane + half for lane in low]
+            partials = [
+                builder.fadd(_lanes(builder, one, low, other), _lanes(builder, one, high, other))
+                for one, other in zip(partials[::2], partials[1::2], strict=True)
+            ]
+            half //= 2
+        return partials[0]
+
+    return (vector(array, start), generate) if array.layout == "C" else None
+
+
+@kernel
+def sigmoid(x: Any) -> Any:
+    """1/(1 + e^−x) for 16 floats, to within 2e-7. NaN counts as a large number."""
+    exponent = _clipped(x, 80) * -_LOG2_E
+    whole = (exponent + _ROUNDER) - _ROUNDER
+    r = (exponent - whole) * (1 / _LOG2_E)
+    taylor = splat(np.float32(1 / 720))
+    for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        taylor = taylor * r + coefficient
+    return splat(np.float32(1)) / (taylor * _power_of_two(whole) + 1)
+
+
+@intrinsic
 def at_least(typing: Any, vector: Any, number: Any) -> Any:
     """A word with a bit for each of 64 unsigned bytes, set where the byte is this large."""
 
@@ -114,9 +155,32 @@ def aligned_zeros(size: int, dtype: Any) -> Any:
     return padded[skip : skip + size]
 
 
-def _lanes(builder: Any, vector: Any, picks: Any) -> Any:
+@intrinsic
+def _clipped(typing: Any, vector: Any, limit: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        high = _repeat(builder, context.cast(builder, args[1], limit, vector.element), args[0].type)
+        low = builder.fneg(high)
+        capped = builder.select(builder.fcmp_ordered("<", args[0], high), args[0], high)
+        return builder.select(builder.fcmp_ordered(">", capped, low), capped, low)
+
+    return vector(vector, limit), generate
+
+
+@intrinsic
+def _power_of_two(typing: Any, vector: Any) -> Any:
+    """Of whole numbers within ±126, by writing them into a float's exponent."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = ir.VectorType(cgutils.int32_t, FLOATS)
+        biased = builder.add(builder.fptosi(args[0], words), words([127] * FLOATS))
+        return builder.bitcast(builder.shl(biased, words([23] * FLOATS)), args[0].type)
+
+    return (vector(vector), generate) if vector == _Vector(types.float32) else None
+
+
+def _lanes(builder: Any, vector: Any, picks: Any, following: Any = None) -> Any:
     mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(picks)), list(picks))
-    return builder.shuffle_vector(vector, vector, mask)
+    return builder.shuffle_vector(vector, following or vector, mask)
 
 
 def _repeat(builder: Any, number: Any, vector_type: Any) -> Any:
@@ -144,6 +208,7 @@ def _define(symbol: Any, instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 
 @intrinsic

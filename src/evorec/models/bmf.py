@@ -1,6 +1,6 @@
 """Biased matrix factorisation through a sigmoid, as MyMediaLite defines it."""
 
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -8,34 +8,41 @@ from scipy.special import expit, logit
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Natural, Positive
-from evorec.core.simd import FLOATS, load, store
-from evorec.data import Ratings, Rows
+from evorec.core.simd import FLOATS, aligned_zeros, load, sigmoid, splat, store, totals
+from evorec.data import Ratings
+from evorec.data.rows import grouped
 from evorec.data.splits import shuffled_places
 from evorec.models.factors import (
     TRAINING_SPAN,
     FactorModel,
     Singles,
-    dot,
     frequency_penalties,
+    partial_dot,
     random_factors,
 )
 from evorec.optimize import Range
 
 _BIAS_PENALTY = 0.1
 _ITEM_PENALTY = 1.2
-_MAX_RUN = 16
+_RUN = 2 * FLOATS  # ratings handled together; their rows stay in the nearest cache
+
+# A user's row ends in (b_u, 1, λ_u, 0) and an item's in (1, b_i, 0, λ_i). So the dot product of two
+# rows includes both biases, and a step reads nothing but those rows.
+_SPARE = 4
+_USER_BIAS, _ITEM_BIAS, _USER_LAMBDA, _ITEM_LAMBDA = range(-_SPARE, 0)
 
 
-class _Side(NamedTuple):
-    """The users' or the items' parameters, and their λ."""
+class _Cells(NamedTuple):
+    """Ratings, as places on the scale. `places` has `FLOATS` more, so that a vector always fits."""
 
-    vectors: Singles
-    biases: Singles
-    penalties: Singles
+    users: Ints
+    items: Ints
+    places: Singles
 
-    def penalty(self) -> float:
-        squares = np.einsum("ij,ij->i", self.vectors, self.vectors)
-        return float((self.penalties * (squares + _BIAS_PENALTY * self.biases**2)).sum(dtype=float))
+    @classmethod
+    def of(cls, users: Ints, items: Ints, places: Floats) -> "_Cells":
+        padded = np.pad(places.astype(np.float32), (0, FLOATS))
+        return cls(users.astype(np.uint32), items.astype(np.uint32), padded)
 
 
 class BiasedMF(FactorModel):
@@ -55,109 +62,130 @@ class BiasedMF(FactorModel):
     search_space: ClassVar = {"factors": Range(16, 96), "regularization": Range(0.6, 2.0)}
 
     def _fit(self, ratings: Ratings) -> None:
-        rng, order = np.random.default_rng(self.seed), np.empty(len(ratings), np.int64)
-        order[shuffled_places(ratings, self.seed)] = np.arange(len(ratings))
-        users, items = (codes[order].astype(np.uint32) for codes in ratings.pairs[:2])
-        places = ratings.scale.position(ratings.values[order]).astype(np.float32)
-        offset = np.float32(logit(np.clip(places.mean(dtype=float), 1e-3, 1 - 1e-3)))
-        cuts = _independent_runs(users, items)
-        p = self._side(ratings.user_counts, 1, rng)
-        q = self._side(ratings.item_counts, _ITEM_PENALTY, rng)
-
+        rng, scale, rows = np.random.default_rng(self.seed), ratings.scale, ratings.by_user
+        order, rounds = _schedule(ratings, self.seed)
+        shuffled = _Cells.of(
+            ratings.users[order], ratings.items[order], scale.position(ratings.values[order])
+        )
         # The loss is summed user by user, which is kinder to the cache than the shuffled order.
-        rows = ratings.by_user
-        in_rows = ratings.scale.position(rows.values).astype(np.float32)
-        rate, last_loss, sums = self.learning_rate, np.inf, np.empty(len(ratings), np.float32)
+        by_user = _Cells.of(rows.rows, rows.columns, scale.position(rows.values))
+        offset = np.float32(logit(np.clip(scale.position(rows.values.mean()), 1e-3, 1 - 1e-3)))
+        p = random_factors(ratings.user_counts, self.factors, rng, _SPARE)
+        q = random_factors(ratings.item_counts, self.factors, rng, _SPARE)
+        p[:, _ITEM_BIAS] = q[:, _USER_BIAS] = 1
+        p[:, _USER_LAMBDA] = frequency_penalties(ratings.user_counts, self.regularization)
+        q[:, _ITEM_LAMBDA] = frequency_penalties(
+            ratings.item_counts, _ITEM_PENALTY * self.regularization
+        )
+
+        rate, last_loss = self.learning_rate, np.inf
         for _ in range(self.epochs):
-            _descend(users, items, places, cuts, p, q, offset, np.float32(rate))
-            _negated_sums(rows, p, q, offset, sums)
-            with np.errstate(over="ignore", invalid="ignore"):
-                squares = _squared_misses(in_rows, np.exp(sums, out=sums)).sum(dtype=float)
-                loss = TRAINING_SPAN**2 * squares + p.penalty() + q.penalty()
+            _descend(shuffled, rounds, p, q, offset, np.float32(rate))
+            loss = TRAINING_SPAN**2 * _squared_error(by_user, p, q, offset)
+            loss += _penalty(p, _USER_BIAS, _USER_LAMBDA) + _penalty(q, _ITEM_BIAS, _ITEM_LAMBDA)
             if not np.isfinite(loss):
                 break
             rate *= 1.05 if loss < last_loss else 0.5 if loss > last_loss else 1
             last_loss = loss
         self._require_convergence(loss / len(ratings))
         used = slice(self.factors)
-        self._set_vectors(p.vectors[:, used], q.vectors[:, used], p.biases + offset, q.biases)
-
-    def _side(self, counts: Ints, penalty: float, rng: np.random.Generator) -> _Side:
-        return _Side(
-            random_factors(counts, self.factors, rng),
-            np.zeros(len(counts), np.float32),
-            frequency_penalties(counts, penalty * self.regularization),
-        )
+        self._set_vectors(p[:, used], q[:, used], p[:, _USER_BIAS] + offset, q[:, _ITEM_BIAS])
 
     def _link(self, products: Floats) -> Floats:
         return self.ratings.scale.low + self.ratings.scale.span * expit(products)
 
 
+def _schedule(ratings: Ratings, seed: int) -> tuple[Ints, Ints]:
+    """The shuffled ratings in rounds that hold no user or item twice, and where each round starts.
+
+    Every user and item meets its ratings in the shuffled order, so the result is that of taking
+    them one at a time.
+    """
+    order = np.empty(len(ratings), np.int64)
+    order[shuffled_places(ratings, seed)] = np.arange(len(ratings))
+    users, items = ratings.users[order], ratings.items[order]
+    rounds = _earliest_rounds(users, items, ratings.n_users, ratings.n_items)
+    starts, _, order = grouped(rounds, users, order, rounds.max() + 1)
+    return order, starts
+
+
 @kernel
-def _independent_runs(users: Ints, items: Ints) -> Ints:
-    """Where to cut the ratings so that no run holds a user or an item twice."""
-    cuts = [0]
+def _earliest_rounds(users: Ints, items: Ints, n_users: int, n_items: int) -> Ints:
+    user_free, item_free = np.zeros(n_users, np.int64), np.zeros(n_items, np.int64)
+    rounds = np.empty(len(users), np.int64)
     for j in range(len(users)):
-        clash = j - cuts[-1] == _MAX_RUN
-        for earlier in range(cuts[-1], j):
-            clash |= (users[earlier] == users[j]) | (items[earlier] == items[j])
-        if clash:
-            cuts.append(j)
-    cuts.append(len(users))
-    return np.array(cuts)
+        rounds[j] = max(user_free[users[j]], item_free[items[j]])
+        user_free[users[j]] = item_free[items[j]] = rounds[j] + 1
+    return rounds
+
+
+@kernel
+def _products(cells: _Cells, start: int, size: int, p: Singles, q: Singles, out: Singles) -> None:
+    """A `partial_dot` for each rating of a run."""
+    width = p.shape[1]
+    for j in range(size):
+        u, i = cells.users[np.uint64(start + j)], cells.items[np.uint64(start + j)]
+        store(out, j * FLOATS, partial_dot(p, u * width, q, i * width, width))
 
 
 @kernel
 def _descend(
-    users: Ints,
-    items: Ints,
-    places: Singles,
-    cuts: Ints,
-    p: _Side,
-    q: _Side,
-    offset: np.float32,
-    rate: np.float32,
+    cells: _Cells, rounds: Ints, p: Singles, q: Singles, offset: np.float32, rate: np.float32
 ) -> None:
-    """One epoch. The steps in a run do not affect each other, so the processor can overlap them."""
-    (xs, user_biases, user_penalties), (zs, item_biases, item_penalties) = p, q
-    width, one, steps = xs.shape[1], np.float32(1), np.empty(_MAX_RUN, np.float32)
-    gain, bias_penalty = np.float32(TRAINING_SPAN**2 * rate), np.float32(_BIAS_PENALTY)
-    for run in range(len(cuts) - 1):
-        start, size = np.uint64(cuts[run]), np.uint64(cuts[run + 1] - cuts[run])
-        for j in range(size):
-            u, i = users[start + j], items[start + j]
-            product = dot(xs, u * width, zs, i * width, width)
-            steps[j] = offset + user_biases[u] + item_biases[i] + product
-        for j in range(size):
-            s = one / (one + np.exp(-steps[j]))
-            steps[j] = gain * (places[start + j] - s) * (s * (one - s))
-        for j in range(size):
-            u, i, step = users[start + j], items[start + j], steps[j]
-            user_decay, item_decay = rate * user_penalties[u], rate * item_penalties[i]
-            user_biases[u] += step - bias_penalty * user_decay * user_biases[u]
-            item_biases[i] += step - bias_penalty * item_decay * item_biases[i]
-            for lane in range(0, width, FLOATS):
-                x, z = load(xs, u * width + lane), load(zs, i * width + lane)
-                store(xs, u * width + lane, x * (one - user_decay) + z * step)
-                store(zs, i * width + lane, z * (one - item_decay) + x * step)
+    """One epoch. The steps in a round do not affect each other, so they are taken side by side."""
+    width, one, ones = p.shape[1], np.float32(1), splat(np.float32(1))
+    products, steps = aligned_zeros(_RUN * FLOATS, np.float32), aligned_zeros(_RUN, np.float32)
+    gain, last = np.float32(TRAINING_SPAN**2 * rate), width - FLOATS
+    user_decays, user_moves = _last_lanes(_USER_BIAS, _BIAS_PENALTY), _last_lanes(_USER_BIAS, 1.0)
+    item_decays, item_moves = _last_lanes(_ITEM_BIAS, _BIAS_PENALTY), _last_lanes(_ITEM_BIAS, 1.0)
+    for turn in range(len(rounds) - 1):
+        for start in range(rounds[turn], rounds[turn + 1], _RUN):
+            size = min(_RUN, rounds[turn + 1] - start)
+            _products(cells, start, size, p, q, products)
+            for j in range(0, size, FLOATS):
+                s = sigmoid(totals(products, j * FLOATS) + offset)
+                store(steps, j, (load(cells.places, start + j) - s) * gain * (s * (ones - s)))
+            for j in range(size):
+                u, i = cells.users[np.uint64(start + j)], cells.items[np.uint64(start + j)]
+                user_decay, item_decay = rate * p[u, _USER_LAMBDA], rate * q[i, _ITEM_LAMBDA]
+                x_at, z_at, step = u * width, i * width, steps[j]
+                for lane in range(0, last, FLOATS):
+                    x, z = load(p, x_at + lane), load(q, z_at + lane)
+                    store(p, x_at + lane, x * (one - user_decay) + z * step)
+                    store(q, z_at + lane, z * (one - item_decay) + x * step)
+                x, z = load(p, x_at + last), load(q, z_at + last)
+                store(p, x_at + last, x * (ones - user_decays * user_decay) + z * user_moves * step)
+                store(q, z_at + last, z * (ones - item_decays * item_decay) + x * item_moves * step)
 
 
 @kernel
-def _negated_sums(rows: Rows, p: _Side, q: _Side, offset: np.float32, out: Singles) -> None:
-    width = p.vectors.shape[1]
-    for u in range(len(p.biases)):
-        start, stop = rows.starts[u], rows.starts[u + 1]
-        items, sums, own = rows.columns[start:stop], out[start:stop], offset + p.biases[u]
-        for j in range(len(items)):
-            i = np.uint32(items[j])
-            sums[j] = -(own + q.biases[i] + dot(p.vectors, u * width, q.vectors, i * width, width))
+def _last_lanes(bias: int, weight: float) -> Any:
+    """For a row's last vector: 1 at the factors, `weight` at its own bias, and 0 at the rest."""
+    lanes = np.ones(FLOATS, np.float32)
+    lanes[-_SPARE:] = 0
+    lanes[bias] = weight
+    return load(lanes, 0)
 
 
 @kernel
-def _squared_misses(places: Singles, odds: Singles) -> Singles:
-    """(place − 1/(1 + odds))², written over the odds."""
-    one = np.float32(1)
-    for j in range(len(odds)):
-        miss = places[j] - one / (one + odds[j])
-        odds[j] = miss * miss
-    return odds
+def _squared_error(cells: _Cells, p: Singles, q: Singles, offset: np.float32) -> float:
+    """Σ(place − s)² over the ratings."""
+    products, squares = aligned_zeros(_RUN * FLOATS, np.float32), aligned_zeros(_RUN, np.float32)
+    sums = np.zeros(_RUN)
+    for start in range(0, len(cells.users), _RUN):
+        size = min(_RUN, len(cells.users) - start)
+        _products(cells, start, size, p, q, products)
+        for j in range(0, size, FLOATS):
+            misses = load(cells.places, start + j) - sigmoid(totals(products, j * FLOATS) + offset)
+            store(squares, j, misses * misses)
+        for j in range(size):
+            sums[j] += squares[j]
+    return float(sums.sum())
+
+
+def _penalty(rows: Singles, bias: int, strength: int) -> float:
+    """Σ λ·(‖factors‖² + 0.1·b²), given the columns of b and λ."""
+    factors = rows[:, :-_SPARE]
+    with np.errstate(over="ignore", invalid="ignore"):
+        squares = np.einsum("ij,ij->i", factors, factors) + _BIAS_PENALTY * rows[:, bias] ** 2
+        return float((rows[:, strength] * squares).sum(dtype=float))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import DivergenceError
 from evorec.core.kernels import kernel
-from evorec.core.simd import FLOATS, aligned_zeros, load, splat, total
+from evorec.core.simd import FLOATS, aligned_zeros, load, splat
 from evorec.data import Pairs
 from evorec.models.base import RatingModel
 
@@ -43,9 +43,9 @@ class FactorModel(RatingModel):
             )
 
 
-def random_factors(counts: Ints, factors: int, rng: np.random.Generator) -> Singles:
-    """N(0, 0.1²) for rows with ratings, in rows padded with zeros to whole vectors."""
-    width = -(-factors // FLOATS) * FLOATS
+def random_factors(counts: Ints, factors: int, rng: np.random.Generator, spare: int = 0) -> Singles:
+    """N(0, 0.1²) for rows with ratings, then `spare` zeros, and more up to whole vectors."""
+    width = -(-(factors + spare) // FLOATS) * FLOATS
     matrix = aligned_zeros(len(counts) * width, np.float32).reshape(len(counts), width)
     matrix[counts > 0, :factors] = rng.normal(0, 0.1, (np.count_nonzero(counts), factors))
     return matrix
@@ -57,12 +57,12 @@ def frequency_penalties(counts: Ints, strength: float) -> Singles:
 
 
 @kernel
-def dot(first: Singles, first_at: int, second: Singles, second_at: int, width: int) -> float:
-    """The dot product of two padded rows, given by their flat positions."""
+def partial_dot(first: Singles, first_at: int, second: Singles, second_at: int, width: int) -> Any:
+    """A vector whose lanes add up to the dot product of two padded rows, at flat positions."""
     sums = splat(np.float32(0))
     for lane in range(0, width, FLOATS):
         sums = sums + load(first, first_at + lane) * load(second, second_at + lane)
-    return total(sums)
+    return sums
 
 
 @kernel

@@ -7,14 +7,14 @@ import numpy as np
 from evorec.core.arrays import Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Natural, Positive
-from evorec.core.simd import FLOATS, aligned_zeros, load, splat, store
+from evorec.core.simd import FLOATS, aligned_zeros, load, splat, store, total
 from evorec.data import Ratings, Rows
 from evorec.models.factors import (
     TRAINING_SPAN,
     FactorModel,
     Singles,
-    dot,
     frequency_penalties,
+    partial_dot,
     random_factors,
 )
 from evorec.optimize import Range
@@ -110,7 +110,7 @@ def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visit
             user_keep = one - rate * user_penalties[u]
             for cell in range(start, stop):
                 i = rows.columns[cell]
-                product = dot(whole, 0, q, i * width, width)
+                product = total(partial_dot(whole, 0, q, i * width, width))
                 error = rows.values[cell] - user_biases[u] - item_biases[i] - product
                 squares += error * error
                 user_pull = bias_penalty * user_penalties[u] * user_biases[u]
