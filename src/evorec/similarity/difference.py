@@ -9,7 +9,6 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import NonNegative, Positive, Settings
 from evorec.data import Rows
-from evorec.similarity.overlap import row_sizes
 
 
 class WeightedDifference(Settings):
@@ -24,12 +23,14 @@ class WeightedDifference(Settings):
     sharpness: Positive = 1.0
     jaccard_power: NonNegative = 0.0
 
-    def compare(self, rows: Rows, columns: Rows, targets: Ints, span: float) -> tuple[Floats, Ints]:
-        """The targets' similarities, and their numbers of common items."""
+    def compare(
+        self, rows: Rows, columns: Rows, targets: Ints, sizes: Ints, span: float
+    ) -> tuple[Floats, Ints]:
+        """The targets' similarities to rows of these `sizes`, and their numbers of common items."""
         counts = difference_counts(rows, columns, targets, len(self.weights), span)
         common = counts.sum(axis=1, dtype=np.int32)
         values, weights = np.empty(common.shape), np.array(self.weights)
-        overlaps = log_jaccard(common, rows.sizes[targets], row_sizes(columns))
+        overlaps = log_jaccard(common, rows.sizes[targets], sizes)
         for row, out in enumerate(values):
             weigh(counts[row], common[row], weights, out)
             sharpen(out, overlaps[row], self.sharpness, self.jaccard_power)

@@ -31,9 +31,8 @@ _MEASURES: dict[str, Callable[[Rows, Rows, Ints], tuple[Floats, Ints]]] = {
     "cosine": corated.cosine,
     "spearman": corated.spearman,
     "msd": corated.mean_squared_difference,
-    "tanimoto": overlap.tanimoto,
-    "loglikelihood": overlap.loglikelihood,
 }
+_OVERLAPS = {"tanimoto": overlap.tanimoto, "loglikelihood": overlap.loglikelihood}
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,9 @@ class Similarity:
         own = self.rows if queries is None else queries
         measure = WeightedDifference() if self.measure == "weighted-difference" else self.measure
         if isinstance(measure, WeightedDifference):
-            values, common = measure.compare(own, self.columns, targets, self.span)
+            values, common = measure.compare(own, self.columns, targets, self.rows.sizes, self.span)
+        elif measure in _OVERLAPS:
+            values, common = _OVERLAPS[measure](own, self.columns, targets, self.rows.sizes)
         else:
             values, common = _MEASURES[measure](own, self.columns, targets)
         shrink(values.reshape(-1), common.reshape(-1), float(self.shrinkage))

@@ -1,4 +1,7 @@
-"""Measures that see only which columns two rows have, and not their values."""
+"""Measures that see only which columns two rows have, and not their values.
+
+Each takes what those in `corated` do, and the `sizes` of the rows to compare with.
+"""
 
 import numpy as np
 from scipy.special import xlogy
@@ -8,17 +11,17 @@ from evorec.core.kernels import kernel
 from evorec.data import Rows
 
 
-def tanimoto(rows: Rows, columns: Rows, targets: Ints) -> tuple[Floats, Ints]:
+def tanimoto(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tuple[Floats, Ints]:
     """|A ∩ B| / |A ∪ B|, also known as Jaccard's index."""
     common = _common(rows, columns, targets)
-    union = rows.sizes[targets, None] + row_sizes(columns) - common
+    union = rows.sizes[targets, None] + sizes - common
     return np.where(common > 0, common / np.maximum(union, 1), np.nan), common
 
 
-def loglikelihood(rows: Rows, columns: Rows, targets: Ints) -> tuple[Floats, Ints]:
+def loglikelihood(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tuple[Floats, Ints]:
     """1 − 1/(1 + G²), for the 2 × 2 table of which row has which of the columns in use."""
     both = _common(rows, columns, targets)
-    own, other = rows.sizes[targets, None], row_sizes(columns)
+    own, other = rows.sizes[targets, None], sizes
     total = max(np.count_nonzero(columns.sizes), own.max(initial=0))
     counts = np.arange(total + 1)
     entropy = xlogy(counts, counts)
@@ -29,11 +32,6 @@ def loglikelihood(rows: Rows, columns: Rows, targets: Ints) -> tuple[Floats, Int
     independent = both * np.int64(total) == own * other
     g2 = np.where(independent, 0, np.maximum(2 * (cells - margins + entropy[total]), 0))
     return np.where(both > 0, 1 - 1 / (1 + g2), np.nan), both
-
-
-def row_sizes(columns: Rows) -> Ints:
-    """The number of cells in each row of the matrix whose transpose is `columns`."""
-    return np.bincount(columns.columns, minlength=columns.width)
 
 
 @kernel
