@@ -239,6 +239,24 @@ def test_ambiguous_dates_are_never_used_to_order_ratings(write, caplog):
     assert "--day-first" in caplog.text
 
 
+@pytest.mark.parametrize(("second", "told"), [("03/04/2024", True), ("03/14/2024", False)])
+def test_a_guess_of_month_first_is_pointed_out(write, caplog, second, told):
+    ratings = read_ratings(write(f"user,item,rating,date\na,1,5,01/02/2024\nb,1,3,{second}\n"))
+    assert ratings.timestamps[0].month == 1
+    assert ("read month first" in caplog.text) == told
+
+
+def test_an_unfamiliar_header_over_clicks_is_pointed_out(write, caplog):
+    clicks = "ana,Alien\nana,Heat\nbo,Heat\n"
+    clean = read_ratings(write(clicks)).to_frame()
+    assert not caplog.text
+    path = write("Kunde,Artikel\n" + clicks)
+    read_ratings(path)
+    assert "Line 1 is read as a click of 'Kunde' on 'Artikel'" in caplog.text
+    advised = read_ratings(path, header=True, user_column="Kunde", item_column="Artikel")
+    assert advised.to_frame().equals(clean)
+
+
 def test_repeats_and_empty_ratings_are_counted(write):
     reading = inspect_file(write("user,item,rating\nana,007,1\nbo,7,\nbo,8\nbo,9,NA\n" + table("")))
     assert (reading.repeats, reading.empty_ratings, rows_of(reading.ratings)) == (1, 3, ROWS)

@@ -58,6 +58,8 @@ def inspect_file(path: str | Path, **options: Any) -> Reading:
             roles, above = find_roles(table, given), table.skipped
             frame = _from_long(table, roles, given)
             columns = {role: table.label(roles[role]) for role in frame}
+            if not table.names and given.header is None:
+                _point_out_unknown_header(frame)
         ratings = Ratings.from_frame(frame, given.scale)
     if len(ratings.liked()) < _FEW_LIKED * len(ratings) and given.scale is None:
         logger.warning(
@@ -121,6 +123,10 @@ def _from_long(table: Table, roles: dict[str, int], given: ReadOptions) -> pd.Da
     if "timestamp" in roles:
         first, *other = parse_times(body[roles["timestamp"]], given.day_first)
         if not other or first.rank().equals(other[0].rank()):
+            if other and not first.equals(other[0]):
+                logger.warning(
+                    "The dates are read month first, but are ambiguous. %s", _DATE_ADVICE
+                )
             return frame.assign(timestamp=first)
         pairs = frame.groupby(ids).ngroup().to_numpy()
         disputed = is_latest(pairs, pd.Index(first)) != is_latest(pairs, pd.Index(other[0]))
@@ -135,6 +141,19 @@ def _from_long(table: Table, roles: dict[str, int], given: ReadOptions) -> pd.Da
     elif "rating" in roles and given.timestamp_column is None:
         _refuse_unnamed_dates(table, [c for c in body if c not in roles.values()], frame, ids)
     return frame
+
+
+def _point_out_unknown_header(frame: pd.DataFrame) -> None:
+    """Over two columns of text, unfamiliar names look like one click that shares no id."""
+    ids = frame[["user", "item"]]
+    if frame.shape[1] == 2 and "i" not in (ids["user"].dtype.kind, ids["item"].dtype.kind):
+        shared = ids.apply(pd.Series.duplicated, keep=False).any(axis=1)
+        if not shared.iloc[0] and shared.any():
+            logger.warning(
+                "Line %d is read as a click of %r on %r. If it is a header, use --header and name "
+                "the columns with --user-column and --item-column.",
+                *(ids.index[0], *ids.iloc[0]),
+            )
 
 
 def _refuse_unnamed_dates(
