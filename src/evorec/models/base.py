@@ -16,6 +16,7 @@ import pandas as pd
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError
+from evorec.core.kernels import kernel
 from evorec.core.memory import require_memory
 from evorec.core.settings import Settings
 from evorec.core.threads import computed_once, map_blocks
@@ -27,6 +28,7 @@ from evorec.models.reasons import Reason
 from evorec.optimize import Range
 
 _LONG_LIST = 100
+_BLOCK_USERS = 64  # larger blocks' arrays are handed back to the system, and must be mapped anew
 
 
 class Lists(NamedTuple):
@@ -127,7 +129,9 @@ class Model(Settings):
 
     def scores(self, users: Ints) -> Floats:
         """Known users × all items: what lists are ranked by. NaN for seen and unknown items."""
-        return self.without_excluded(users, self._with_popular_last(self._scores(users)))
+        own = np.array(self._scores(users), np.float64, order="C")
+        _put_popular_last(own, self.popularity)
+        return self.without_excluded(users, own)
 
     def opinions(self, users: Ints) -> Floats:
         """Known users × all items: the model's own evidence, with no popularity mixed in."""
@@ -204,16 +208,10 @@ class Model(Settings):
     def _top_items(self, users: Ints, n: int) -> Lists:
         """Known users' lists. A model that builds lists whole overrides this, not `_scores`."""
         width = max(self.ratings.n_items, self.ratings.n_users)
-        blocks = map_blocks(lambda part: top_k(self.scores(users[part]), n), len(users), width)
+        blocks = map_blocks(
+            lambda part: top_k(self.scores(users[part]), n), len(users), width, _BLOCK_USERS
+        )
         return Lists(*map(np.concatenate, zip(*blocks, strict=True)))
-
-    def _with_popular_last(self, scores: Floats) -> Floats:
-        scores = np.array(scores, np.float64)
-        blank = np.isnan(scores)
-        if blank.any():
-            lowest = np.fmin.reduce(scores, axis=1, keepdims=True, initial=0)
-            np.copyto(scores, lowest - 1 + self.popularity, where=blank)
-        return scores
 
     def without_excluded(self, users: Ints, scores: Floats) -> Floats:
         """Overwrite the scores of seen and unknown items with NaN."""
@@ -266,3 +264,14 @@ class RatingModel(Model):
     def _scores(self, users: Ints) -> Floats:
         place = self.ratings.scale.position(self._estimate_all(users))
         return np.log1p(self.ratings.item_counts) + self.RATING_WEIGHT * place
+
+
+@kernel
+def _put_popular_last(scores: Floats, popularity: Floats) -> None:
+    """Replace each NaN with a score below all the others in its row, in order of popularity."""
+    for row in scores:
+        lowest = 0.0
+        for score in row:
+            lowest = score if score < lowest else lowest
+        for item in range(len(row)):
+            row[item] = row[item] if row[item] == row[item] else lowest - 1 + popularity[item]

@@ -11,7 +11,8 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.settings import Positive
 from evorec.core.threads import map_blocks
 from evorec.data import Ratings
-from evorec.models.item_weights import ItemWeightsModel, products, strengths
+from evorec.data.products import products
+from evorec.models.item_weights import ItemWeightsModel, strengths
 from evorec.optimize import Range
 
 

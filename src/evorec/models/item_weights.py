@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.kernels import kernel
 from evorec.core.settings import Probability
 from evorec.core.threads import computed_once
 from evorec.data import Ratings, Rows
@@ -47,18 +46,3 @@ class ItemWeightsModel(Model):
 def strengths(rows: Rows, ratings: Ratings, unliked: float) -> Rows:
     """1 in place of each liked rating, and `unliked` in place of the others."""
     return rows.with_values(np.where(rows.values >= ratings.scale.liked, 1.0, unliked))
-
-
-@kernel
-def products(left: Rows, right: Rows, targets: Ints) -> Floats:
-    """These rows of the matrix product left·right, dense."""
-    out = np.zeros((len(targets), right.width))
-    for place, target in enumerate(targets):
-        row = out[place]
-        for cell in range(left.starts[target], left.starts[target + 1]):
-            middle, x = left.columns[cell], left.values[cell]
-            start, stop = right.starts[middle], right.starts[middle + 1]
-            columns, values = right.columns[start:stop], right.values[start:stop]
-            for j in range(len(columns)):
-                row[np.uint32(columns[j])] += x * values[j]
-    return out

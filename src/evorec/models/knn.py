@@ -8,6 +8,7 @@ from scipy import sparse
 from evorec.core.arrays import Floats, Ints
 from evorec.core.settings import Count, NonNegative
 from evorec.core.threads import computed_once, map_blocks
+from evorec.data.products import dense_product
 from evorec.models.neighborhood import NeighborModel
 from evorec.models.reasons import Reason, because_of_items
 from evorec.optimize import Range
@@ -50,7 +51,7 @@ class ItemKNN(KNN):
     between_items: ClassVar[bool] = True
 
     def opinions(self, users: Ints) -> Floats:
-        return (self._votes[users] @ self._neighbors).toarray()
+        return dense_product(self._votes[users], self._neighbors)
 
     def reason(self, user: int, item: int) -> Reason | None:
         return because_of_items(self.ratings, self._votes[[user]], self._neighbors, item)

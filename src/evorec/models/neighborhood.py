@@ -13,6 +13,7 @@ from evorec.core.settings import Count
 from evorec.core.threads import computed_once, map_blocks, on_threads
 from evorec.core.topk import strongest
 from evorec.data import Pairs, Ratings, Rows
+from evorec.data.products import dense_product
 from evorec.data.rows import grouped
 from evorec.models.base import RatingModel
 from evorec.models.biases import Biases
@@ -53,7 +54,7 @@ class NeighborModel(RatingModel):
         preparations: list[Callable[[], Any]] = [
             lambda: self.baseline,
             lambda: self._coded(pairs),
-            lambda: (ratings.user_counts, ratings.item_counts, ratings.by_item),
+            lambda: (ratings.by_item, ratings.user_counts, ratings.item_counts),
         ]
         return self.estimate(on_threads(preparations)[1], fallback)
 
@@ -88,7 +89,7 @@ class NeighborModel(RatingModel):
 
     def opinions(self, users: Ints) -> Floats:
         nearest = self._nearest(users)
-        return ratio((nearest @ self._votes).toarray(), nearest.sum(axis=1)[:, None], 0)
+        return ratio(dense_product(nearest, self._votes), nearest.sum(axis=1)[:, None], 0)
 
     def reason(self, user: int, item: int) -> Reason | None:
         nearest = self._nearest(np.array([user])).indices

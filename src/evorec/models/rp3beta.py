@@ -10,7 +10,8 @@ from evorec.core.settings import Count, NonNegative, Positive
 from evorec.core.threads import map_blocks
 from evorec.core.topk import strongest
 from evorec.data import Ratings, Rows
-from evorec.models.item_weights import ItemWeightsModel, products, strengths
+from evorec.data.products import products
+from evorec.models.item_weights import ItemWeightsModel, strengths
 from evorec.optimize import Range
 
 

@@ -6,6 +6,7 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.settings import Count, Natural, NonNegative, Positive
 from evorec.core.topk import strongest
 from evorec.data import Ratings
+from evorec.data.products import dense_product
 from evorec.models import Model
 from evorec.models.ridge import ridge_by_row
 from evorec.similarity import Similarity
@@ -23,7 +24,7 @@ class Vote(Model):
         similarities[np.arange(len(users)), users] = np.nan
         nearest = strongest(similarities, self.k)
         nearest.data **= self.power
-        return (nearest @ rows.to_scipy()).toarray()
+        return dense_product(nearest, rows.to_scipy())
 
 
 class PMF(Model):
