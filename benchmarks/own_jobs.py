@@ -12,11 +12,14 @@ _MODELS = {
     "item-knn": make_model("item-knn", k=40),
     "bmf": make_model("bmf", factors=40, epochs=100),
     "svdpp": make_model("svdpp", factors=50, epochs=50),
+    # Like LensKit's implicit feedback, this finds neighbours by what they rated and not by how.
+    # It made better lists than the default similarity on validation ratings.
+    "top-10": make_model("user-knn", k=60, similarity="tanimoto", shrinkage=0),
 }
 
 
 def evorec(job: str, data: str, train: pd.DataFrame, test: pd.DataFrame) -> Callable[[], Any]:
     ratings = Ratings.from_frame(train)
     if job == "top-10":
-        return lambda: _MODELS["user-knn"].replace().fit(ratings).recommend(n=10)
+        return lambda: _MODELS[job].replace().fit(ratings).recommend(n=10)
     return lambda: _MODELS[job].replace().fit(ratings).predict(test)

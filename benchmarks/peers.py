@@ -8,6 +8,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from recording import on_threads, record
 from tqdm import tqdm
@@ -24,21 +25,59 @@ JOBS = {
     "svdpp": ["surprise"],
     "top-10": ["lenskit"],
 }
+THREADED_JOBS = ["user-knn", "item-knn", "top-10"]
+THREAD_ROUNDS = 3
 
 
-def measure(
-    library: str, job: str, data: str, split: Split, threads: int = 1
-) -> tuple[dict, pd.DataFrame]:
+def run(library: str, job: str, data: str, threads: int = 1) -> tuple[dict, pd.DataFrame]:
+    """A job's measurements, with the seconds of every repeat, and its output."""
     stem = FOLDER / f"{data}.{job}.{library}"
     if library == "evorec" or not Path(f"{stem}.json").exists():
         python = sys.executable if library == "evorec" else PEERS_PYTHON
         on_threads(threads, python, "benchmarks/timed_job.py", library, job, data, str(FOLDER))
-    output = pd.read_csv(f"{stem}.csv")
+    return json.loads(Path(f"{stem}.json").read_text()), pd.read_csv(f"{stem}.csv")
+
+
+def measure(library: str, job: str, data: str, split: Split) -> dict:
+    measured, output = run(library, job, data)
     if job == "top-10":
         accuracy = {"ndcg": metrics.ndcg(output, split.test.liked()).mean()}
     else:
         accuracy = {"rmse": metrics.pooled(metrics.rmse, output.fillna(split.train.values.mean()))}
-    return json.loads(Path(f"{stem}.json").read_text()) | accuracy, output
+    cost = {"CPU seconds": np.min(measured["cpu_seconds"]), "peak MB": round(measured["peak_mb"])}
+    return {"data": data, "job": job, "library": library} | cost | accuracy
+
+
+def against_the_fastest(table: pd.DataFrame) -> pd.DataFrame:
+    """For each job, how evorec compares with the fastest peer."""
+    jobs, is_own = table.set_index(["data", "job"]), (table["library"] == "evorec").to_numpy()
+    own = jobs[is_own]
+    peer = jobs[~is_own].sort_values("CPU seconds").groupby(["data", "job"]).head(1).loc[own.index]
+    columns = {
+        "fastest peer": peer["library"],
+        "times faster": (peer["CPU seconds"] / own["CPU seconds"]).map("{:,.1f}".format),
+        "rmse, ours less theirs": own["rmse"] - peer["rmse"],
+        "ndcg, ours less theirs": own["ndcg"] - peer["ndcg"],
+    }
+    return pd.DataFrame(columns).reset_index()
+
+
+def on_two_threads(job: str, data: str) -> dict:
+    """One thread and two take turns, so that a busy spell on the machine slows both."""
+    seconds, outputs = {1: [], 2: []}, []
+    for threads in [1, 2] * THREAD_ROUNDS:
+        measured, output = run("evorec", job, data, threads)
+        seconds[threads] += measured["wall_seconds"]
+        outputs.append(output)
+    return {
+        "data": data,
+        "job": job,
+        "ms on 1": f"{1000 * min(seconds[1]):,.1f}",
+        "ms on 2": f"{1000 * min(seconds[2]):,.1f}",
+        "speed-up": f"{min(seconds[1]) / min(seconds[2]):.2f}",
+        "of medians": f"{np.median(seconds[1]) / np.median(seconds[2]):.2f}",
+        "identical": all(output.equals(outputs[0]) for output in outputs),
+    }
 
 
 def main() -> None:
@@ -47,36 +86,19 @@ def main() -> None:
         "ml-100k": consecutive_folds(load_dataset("ml-100k"))[0],
         "ml-1m": holdout(load_dataset("ml-1m"), 0.1),
     }
-    rows, threaded = [], []
+    rows = []
     for data, split in splits.items():
         for name, part in split._asdict().items():
             part.to_frame()[["user", "item", "rating"]].to_csv(
                 FOLDER / f"{data}.{name}.csv", index=False
             )
         for job, peers in tqdm(JOBS.items(), data):
-            own, output = measure("evorec", job, data, split)
-            for library in ("evorec", *peers):
-                found = own if library == "evorec" else measure(library, job, data, split)[0]
-                slower = found["cpu_seconds"] / own["cpu_seconds"]
-                rows.append(
-                    {"data": data, "job": job, "library": library, "times evorec's": slower} | found
-                )
-            if "knn" in job or job == "top-10":
-                two, again = measure("evorec", job, data, split, threads=2)
-                seconds = own["wall_seconds"], two["wall_seconds"]
-                threaded.append(
-                    (data, job, *seconds, seconds[0] / seconds[1], output.equals(again))
-                )
-    table = pd.DataFrame(rows).rename(columns={"cpu_seconds": "CPU seconds", "peak_mb": "peak MB"})
-    columns = ["data", "job", "library", "CPU seconds", "times evorec's", "peak MB", "rmse", "ndcg"]
-    record("peers", table[columns].round({"peak MB": 0}))
-    record(
-        "threads",
-        pd.DataFrame(
-            threaded,
-            columns=["data", "job", "seconds on 1", "seconds on 2", "speed-up", "identical"],
-        ),
-    )
+            rows += [measure(library, job, data, split) for library in ("evorec", *peers)]
+    table = pd.DataFrame(rows)
+    record("fastest", against_the_fastest(table))
+    record("peers", table)
+    threaded = [on_two_threads(job, data) for data in splits for job in THREADED_JOBS]
+    record("threads", pd.DataFrame(threaded))
 
 
 if __name__ == "__main__":

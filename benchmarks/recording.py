@@ -18,13 +18,13 @@ _THREAD_SETTINGS = [f"{n}_NUM_THREADS" for n in ("NUMBA", "OMP", "OPENBLAS", "MK
 def on_threads(threads: int, *command: str) -> str:
     """What the command prints when every library in it is limited to this many threads."""
     limits = dict.fromkeys([*_THREAD_SETTINGS, "LK_NUM_BACKEND_THREADS"], str(threads))
-    return subprocess.check_output(command, env=os.environ | limits, text=True)
+    # A process starts with its parent's peak memory as its own, so the parent is a small shell.
+    through_shell = ["sh", "-c", '"$@"; exit', "sh", *command]
+    return subprocess.check_output(through_shell, env=os.environ | limits, text=True)
 
 
 def record(name: str, table: pd.DataFrame) -> None:
     """Print a table, and put it between the page's markers of that name."""
-    ratios = [column for column in table if column in ("times evorec's", "speed-up")]
-    table = table.assign(**{column: table[column].map("{:,.1f}".format) for column in ratios})
     print(to_plain(table))
     text = PAGE.read_text("utf-8")
     for marker, content in {

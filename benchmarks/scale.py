@@ -42,13 +42,13 @@ def main() -> None:
     from evorec.report import figures
 
     rows = []
-    for count in SIZES:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    for count, shape in SIZES.items():
         path = FOLDER / f"synthetic-{count}.parquet"
-        on_threads(2, sys.executable, __file__, str(count), str(path))
+        synthetic(count, *shape).to_parquet(path)
         for name in MODELS:
-            rows.append(
-                (count, name, *json.loads(on_threads(2, sys.executable, __file__, name, str(path))))
-            )
+            measured = json.loads(on_threads(2, sys.executable, __file__, name, str(path)))
+            rows.append((count, name, *measured))
     table = pd.DataFrame(rows, columns=["ratings", "model", "seconds", "peak MB"])
     record("scale", table)
     title = "Fitting and serving 1,000 top-10 lists on synthetic ratings, with two threads"
@@ -56,13 +56,7 @@ def main() -> None:
     PAGE.with_name("scale.png").write_bytes(figures.to_png(figure))
 
 
-if __name__ == "__main__":
-    # Each step has a process of its own, because a child inherits its parent's peak memory.
-    match sys.argv[1:]:
-        case [count, path] if count.isdecimal():
-            FOLDER.mkdir(parents=True, exist_ok=True)
-            synthetic(int(count), *SIZES[int(count)]).to_parquet(path)
-        case [name, path]:
-            measure(name, path)
-        case _:
-            main()
+if __name__ == "__main__" and sys.argv[1:]:
+    measure(*sys.argv[1:])
+elif __name__ == "__main__":
+    main()

@@ -14,7 +14,8 @@ from pathlib import Path
 import pandas as pd
 
 _WARM_UP_ROWS = 2000
-_REPEATS, _REPEAT_SECONDS = 5, 12  # short jobs are repeated, and the fastest run counts
+# A job runs five times, but a long one stops after 12 seconds and a short one goes on for 3.
+_REPEATS, _LEAST_SECONDS, _MOST_SECONDS = 5, 3, 12
 
 
 def main(library: str, job: str, data: str, folder: str) -> None:
@@ -22,20 +23,22 @@ def main(library: str, job: str, data: str, folder: str) -> None:
     prepare = getattr(import_module("own_jobs" if library == "evorec" else "peer_jobs"), library)
     prepare(job, data, train[:_WARM_UP_ROWS], train[:_WARM_UP_ROWS])()  # imports and compiles
 
-    runs: list[tuple[float, float]] = []
-    while len(runs) < _REPEATS and sum(cpu for cpu, _ in runs) < _REPEAT_SECONDS:
+    cpu_seconds: list[float] = []
+    wall_seconds: list[float] = []
+    while sum(wall_seconds) < (_MOST_SECONDS if len(wall_seconds) < _REPEATS else _LEAST_SECONDS):
         work = prepare(job, data, train, test)
         cpu, wall = time.process_time(), time.perf_counter()
         output = work()
-        runs.append((time.process_time() - cpu, time.perf_counter() - wall))
+        wall_seconds.append(time.perf_counter() - wall)
+        cpu_seconds.append(time.process_time() - cpu)
 
     stem = f"{data}.{job}.{library}"
     frame = output[["user", "item", "rank"]] if job == "top-10" else test.assign(prediction=output)
     frame.to_csv(Path(folder, f"{stem}.csv"), index=False)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     measured = {
-        "cpu_seconds": min(cpu for cpu, _ in runs),
-        "wall_seconds": min(wall for _, wall in runs),
+        "cpu_seconds": cpu_seconds,
+        "wall_seconds": wall_seconds,
         "peak_mb": peak / (2**20 if sys.platform == "darwin" else 2**10),
     }
     Path(folder, f"{stem}.json").write_text(json.dumps(measured))
