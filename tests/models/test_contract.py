@@ -181,3 +181,12 @@ def test_other_scales_are_learned_as_well(name, split, factor, shift):
         )
         errors.append(np.abs((model.predict(frames[1]) - b) / a - frames[1]["rating"]).mean())
     assert errors[1] == pytest.approx(errors[0], rel=0.02)
+
+
+def test_scores_of_the_wrong_shape_are_refused(ratings):
+    class Short(evorec.models.Model):
+        def _scores(self, users):
+            return np.zeros((len(users), self.ratings.n_items - 1))
+
+    with pytest.raises(evorec.EvorecError, match="_scores must have the shape"):
+        Short().fit(ratings).recommend()

@@ -75,6 +75,22 @@ def store(typing: Any, array: Any, start: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, start: Any) -> Any:
+    """Start to bring what `load` would read into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args, _Vector(array.dtype))
+        to_read, into_nearest_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
+        given = builder.bitcast(address, cgutils.voidptr_t), to_read, into_nearest_cache, as_data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in given])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), given
+        )
+
+    return (types.none(array, start), generate) if array.layout == "C" else None
+
+
+@intrinsic
 def splat(typing: Any, number: Any) -> Any:
     """A vector with this float in every lane."""
 

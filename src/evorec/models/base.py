@@ -129,9 +129,10 @@ class Model(Settings):
 
     def scores(self, users: Ints) -> Floats:
         """Known users × all items: what lists are ranked by. NaN for seen and unknown items."""
-        own = np.array(self._scores(users), np.float64, order="C")
-        _put_popular_last(own, self.popularity)
-        return self.without_excluded(users, own)
+        own = np.ascontiguousarray(self._scores(users), np.float64)
+        if own.shape != (expected := (len(users), self.ratings.n_items)):
+            raise InputError(f"_scores must have the shape {expected}, and not {own.shape}.")
+        return self.without_excluded(users, _with_popular_last(own, self.popularity))
 
     def opinions(self, users: Ints) -> Floats:
         """Known users × all items: the model's own evidence, with no popularity mixed in."""
@@ -156,7 +157,8 @@ class Model(Settings):
         """For each item, about the share of users who liked it, with ties broken by any rating."""
         ratings = self.ratings
         users = np.count_nonzero(ratings.user_counts) + 1
-        return (ratings.liked().item_counts + ratings.item_counts / users) / users
+        likes = np.bincount(ratings.items, ratings.values >= ratings.scale.liked, ratings.n_items)
+        return (likes + ratings.item_counts / users) / users
 
     def _fit(self, ratings: Ratings) -> None:
         """Learn whatever `_scores` and `_estimate` need."""
@@ -178,7 +180,10 @@ class Model(Settings):
         ids = self.ratings.user_ids
         if not isinstance(n, Integral) or n < 1:
             raise InputError(f"A list's length must be a whole number of at least 1, not {n!r}.")
-        return ids.distinct(ids.labels[self.ratings.user_counts > 0] if users is None else users)
+        if users is None:
+            codes = np.flatnonzero(self.ratings.user_counts)
+            return ids.labels[codes], codes
+        return ids.distinct(users)
 
     def _prepared_for(self, ratings: Ratings) -> Self:
         name = type(self).__name__
@@ -267,11 +272,14 @@ class RatingModel(Model):
 
 
 @kernel
-def _put_popular_last(scores: Floats, popularity: Floats) -> None:
-    """Replace each NaN with a score below all the others in its row, in order of popularity."""
-    for row in scores:
+def _with_popular_last(scores: Floats, popularity: Floats) -> Floats:
+    """Each NaN replaced by a score below all the others in its row, in order of popularity."""
+    out = np.empty(scores.shape)
+    for user, row in enumerate(scores):
         lowest = 0.0
         for score in row:
             lowest = score if score < lowest else lowest
-        for item in range(len(row)):
-            row[item] = row[item] if row[item] == row[item] else lowest - 1 + popularity[item]
+        for item in range(len(popularity)):
+            score = row[item]
+            out[user, item] = score if score == score else lowest - 1 + popularity[item]
+    return out

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Natural, Positive
-from evorec.core.simd import FLOATS, aligned_zeros, load, sigmoid, splat, store, totals
+from evorec.core.simd import FLOATS, aligned_zeros, load, prefetch, sigmoid, splat, store, totals
 from evorec.data import Ratings
 from evorec.data.rows import grouped
 from evorec.data.splits import shuffled_places
@@ -149,7 +149,14 @@ def _descend(
                 u, i = cells.users[np.uint64(start + j)], cells.items[np.uint64(start + j)]
                 user_decay, item_decay = rate * p[u, _USER_LAMBDA], rate * q[i, _ITEM_LAMBDA]
                 x_at, z_at, step = u * width, i * width, steps[j]
+                # Large data's rows lie outside the cache, so the next run's are sent for now.
+                ahead = np.uint64(min(start + j + _RUN, len(cells.users) - 1))
+                x_ahead, z_ahead = cells.users[ahead] * width, cells.items[ahead] * width
+                prefetch(p, x_ahead + last)
+                prefetch(q, z_ahead + last)
                 for lane in range(0, last, FLOATS):
+                    prefetch(p, x_ahead + lane)
+                    prefetch(q, z_ahead + lane)
                     x, z = load(p, x_at + lane), load(q, z_at + lane)
                     store(p, x_at + lane, x * (one - user_decay) + z * step)
                     store(q, z_at + lane, z * (one - item_decay) + x * step)

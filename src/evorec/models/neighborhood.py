@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evorec.core.arrays import Floats, Ints, ratio
+from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError
 from evorec.core.settings import Count
 from evorec.core.threads import computed_once, map_blocks, on_threads
@@ -89,7 +89,8 @@ class NeighborModel(RatingModel):
 
     def opinions(self, users: Ints) -> Floats:
         nearest = self._nearest(users)
-        return ratio(dense_product(nearest, self._votes), nearest.sum(axis=1)[:, None], 0)
+        votes, weights = dense_product(nearest, self._votes), nearest.sum(axis=1)
+        return np.divide(votes, np.where(weights, weights, 1)[:, None], out=votes)
 
     def reason(self, user: int, item: int) -> Reason | None:
         nearest = self._nearest(np.array([user])).indices

@@ -13,9 +13,7 @@ from evorec.data import Rows
 
 def tanimoto(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tuple[Floats, Ints]:
     """|A ∩ B| / |A ∪ B|, also known as Jaccard's index."""
-    common = _common(rows, columns, targets)
-    union = rows.sizes[targets, None] + sizes - common
-    return np.where(common > 0, common / np.maximum(union, 1), np.nan), common
+    return _tanimoto(rows, columns, targets, sizes)
 
 
 def loglikelihood(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tuple[Floats, Ints]:
@@ -32,6 +30,18 @@ def loglikelihood(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tupl
     independent = both * np.int64(total) == own * other
     g2 = np.where(independent, 0, np.maximum(2 * (cells - margins + entropy[total]), 0))
     return np.where(both > 0, 1 - 1 / (1 + g2), np.nan), both
+
+
+@kernel
+def _tanimoto(rows: Rows, columns: Rows, targets: Ints, sizes: Ints) -> tuple[Floats, Ints]:
+    common = _common(rows, columns, targets)
+    out = np.empty(common.shape)
+    for place, target in enumerate(targets):
+        own = rows.starts[target + 1] - rows.starts[target]
+        for other in range(len(sizes)):
+            both = common[place, other]
+            out[place, other] = both / (own + sizes[other] - both) if both else np.nan
+    return out, common
 
 
 @kernel
