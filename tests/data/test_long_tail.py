@@ -4,6 +4,7 @@ import evorec
 from evorec.core.errors import InputError
 from evorec.data import holdout_latest
 from evorec.data.synthetic import long_tail_events
+from evorec.evaluation import evaluate
 
 
 @pytest.mark.parametrize("shape", [(2000, 1000, 20_000), (50, 30, 750), (2, 1, 1)])
@@ -21,7 +22,7 @@ def test_long_tail_events_are_as_many_distinct_pairs_as_asked_for(shape):
 def test_long_tail_events_have_tastes_to_find():
     train, test = holdout_latest(evorec.Ratings.from_frame(long_tail_events(500, 400, 10_000)))
     popular, personal = (
-        evorec.evaluate(evorec.make_model(name).fit(train), test, "lists").summary()["ndcg@10"]
+        evaluate(evorec.make_model(name).fit(train), test, "lists").summary()["ndcg@10"]
         for name in ("popular", "ease")
     )
     assert personal > 1.5 * popular
