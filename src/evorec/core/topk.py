@@ -6,6 +6,8 @@ from scipy import sparse
 from evorec.core.arrays import Floats, Ints, offsets
 from evorec.core.kernels import kernel
 
+_FEW_PER_PLACE = 12  # with no more values than this for each of the k places, all are contenders
+
 
 def top_k(scores: Floats, k: int) -> tuple[Ints, Floats]:
     """Each row's k best columns and their scores, best first, padded with −1 and NaN."""
@@ -69,19 +71,57 @@ def cutoff_by_column(values: Floats, columns: Ints, k: int, scratch: Floats) -> 
 
 
 @kernel
-def largest(values: Floats, k: int, scratch: Floats, out: Ints) -> int:
-    """Write the indices of the k largest values to `out` in index order, and return how many.
+def contenders(values: Floats, k: int, scratch: Floats, out: Ints) -> int:
+    """Write some indices to `out`, among them those of the k largest values and of all their ties.
 
-    `scratch` and `out` must be as long as `values`.
+    Returns how many. The values are dealt into groups, and none below the k-th largest of the
+    groups' maxima can count. That takes one vectorised pass, and leaves about k of them.
     """
-    threshold, ties = cutoff(values, k, scratch)
+    size = len(values)
+    if size <= _FEW_PER_PLACE * k:
+        for j in range(size):
+            out[j] = j
+        return size
+    groups = int(np.sqrt(size * k / 2))
+    maxima = scratch[:groups]
+    maxima[:] = -np.inf
+    for first in range(0, size, groups):
+        dealt = values[first : first + groups]
+        for group in range(len(dealt)):
+            maxima[group] = dealt[group] if dealt[group] > maxima[group] else maxima[group]
+    bound = cutoff(maxima, k, scratch[groups:])[0]
     found = 0
-    for j in range(len(values)):
-        tied = (values[j] == threshold) & (ties > 0)
-        ties -= tied
-        out[np.uint32(found)] = j
-        found += (values[j] > threshold) | tied
+    for group in range(groups):
+        if maxima[group] >= bound:
+            for j in range(group, size, groups):
+                out[np.uint32(found)] = j
+                found += values[np.uint32(j)] >= bound
     return found
+
+
+@kernel
+def write_best(
+    values: Floats, columns: Ints, best_columns: Ints, best: Floats, scratch: Floats, places: Ints
+) -> None:
+    """Fill `best` with the largest of these cells, in order, and `best_columns` with their columns.
+
+    `scratch` and `places` must be as long as `values`.
+    """
+    found = places[: contenders(values, len(best), scratch, places)]
+    found_values = values[found]
+    found_columns = columns[found]
+    threshold, last_tie = cutoff_by_column(found_values, found_columns, len(best), scratch)
+    kept = 0
+    for j in range(len(found)):
+        value = found_values[j]
+        column = found_columns[j]
+        found_values[np.uint32(kept)] = -value
+        found_columns[np.uint32(kept)] = column
+        kept += (value > threshold) | ((value == threshold) & (column <= last_tie))
+    by_column = np.argsort(found_columns[:kept], kind="mergesort")
+    for place, j in enumerate(np.argsort(found_values[by_column], kind="mergesort")):
+        best_columns[place] = found_columns[by_column[j]]
+        best[place] = -found_values[by_column[j]]
 
 
 @kernel
@@ -89,12 +129,9 @@ def _top_k(scores: Floats, k: int) -> tuple[Ints, Floats]:
     rows, width = scores.shape
     columns = np.full((rows, k), -1)
     best = np.full((rows, k), np.nan)
-    scratch, chosen = np.empty(width), np.empty(width, np.int64)
-    for row in range(rows):
-        found = largest(scores[row], k, scratch, chosen)
-        for j in range(found):
-            scratch[j] = -scores[row, chosen[j]]
-        for place, j in enumerate(np.argsort(scratch[:found], kind="mergesort")):
-            columns[row, place] = chosen[j]
-            best[row, place] = -scratch[j]
+    every_column = np.arange(width).astype(np.int32)
+    scratch = np.empty(width)
+    places = np.empty(width, np.int32)
+    for row in range(rows if k else 0):
+        write_best(scores[row], every_column, columns[row], best[row], scratch, places)
     return columns, best

@@ -9,7 +9,7 @@ import pandas as pd
 from evorec.core.arrays import Bools, Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.threads import map_blocks
-from evorec.core.topk import cutoff_by_column, top_k
+from evorec.core.topk import top_k, write_best
 from evorec.data import Histories, Ratings, Rows
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Lists(NamedTuple):
             "score": self.scores[people, places],
             "rank": places + 1,
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns, copy=False)
 
 
 def finished_lists(
@@ -107,11 +107,11 @@ def best_scored(
 
 def best_of(scores: Scores, histories: Histories, n: int, rules: Rules) -> Lists:
     """`best_scored` for one block of people, whose scores are at hand."""
+    seen = histories.starts, histories.items
     if isinstance(scores, Rows):
-        seen = histories.starts, histories.items
-        return Lists(*_best_cells(scores, *seen, rules.allowed, rules.repeats, n))
+        return Lists(*_best_cells(scores, *seen, *rules, n))
     if scores.ndim == 2:
-        return Lists(*top_k(rules.applied(scores, histories), n))
+        return Lists(*_best_columns(np.ascontiguousarray(scores), *seen, *rules, n))
     lists = Lists.empty(len(histories), n)
     _fill_in_order(lists, scores, np.zeros(len(histories)), histories, rules)
     return lists
@@ -183,7 +183,8 @@ def _best_cells(
     listable = allowed.copy()
     columns = np.empty(cells.width + 1, np.int32)
     values = np.empty(cells.width + 1)
-    scratch = np.empty(cells.width + 1)
+    scratch = np.empty(cells.width)
+    places = np.empty(cells.width, np.int32)
     for person in range(people):
         own = seen[starts[person] : starts[person + 1]]
         for item in own:
@@ -195,17 +196,27 @@ def _best_cells(
             size += listable[np.uint32(cells.columns[cell])]
         for item in own:
             listable[item] = allowed[item]
-        threshold, last_tie = cutoff_by_column(values[:size], columns[:size], n, scratch)
-        kept = 0
-        for j in range(size):
-            if values[j] > threshold or (values[j] == threshold and columns[j] <= last_tie):
-                columns[kept] = columns[j]
-                values[kept] = values[j]
-                kept += 1
-        by_column = np.argsort(columns[:kept], kind="mergesort")
-        for j in range(kept):
-            scratch[j] = -values[by_column[j]]
-        for place, j in enumerate(np.argsort(scratch[:kept], kind="mergesort")):
-            items[person, place] = columns[by_column[j]]
-            scores[person, place] = -scratch[j]
+        write_best(values[:size], columns, items[person], scores[person], scratch, places)
+    return items, scores
+
+
+@kernel
+def _best_columns(
+    table: Floats, starts: Ints, seen: Ints, allowed: Bools, repeats: bool, n: int
+) -> tuple[Ints, Floats]:
+    people, width = table.shape
+    items = np.full((people, n), -1)
+    scores = np.full((people, n), np.nan)
+    every_item = np.arange(width).astype(np.int32)
+    values = np.empty(width, table.dtype)
+    scratch = np.empty(width)
+    places = np.empty(width, np.int32)
+    for person in range(people):
+        row = table[person]
+        for item in range(width):
+            score = row[item]
+            values[item] = score if allowed[item] else np.float32(np.nan)
+        if not repeats:
+            values[seen[starts[person] : starts[person + 1]]] = np.nan
+        write_best(values, every_item, items[person], scores[person], scratch, places)
     return items, scores
