@@ -54,23 +54,31 @@ def _sparse_product(left: Rows, right: Rows) -> tuple[Ints, Ints, Floats]:
     out_columns = np.empty(room, np.int32)
     out_values = np.empty(room)
     sums = np.zeros(width)
+    touched = np.empty(width, np.int32)
     size = 0
     for row in range(height):
         cells = range(left.starts[row], left.starts[row + 1])
-        for cell in cells:
-            middle = left.columns[cell]
-            factor = left.values[cell]
-            for j in range(np.uint64(starts[middle]), np.uint64(starts[middle + 1])):
-                sums[np.uint32(columns[j])] += factor * values[j]
-        # The sums are collected by the shorter way: along the row, or over the terms again.
-        if terms[row] >= width:
+        # The sums are collected by the shorter way: along the row, or where they were touched.
+        if terms[row] >= width // 2:
+            for cell in cells:
+                middle = left.columns[cell]
+                factor = left.values[cell]
+                for j in range(np.uint64(starts[middle]), np.uint64(starts[middle + 1])):
+                    sums[np.uint32(columns[j])] += factor * values[j]
             for column in range(width):
                 size = _collect(sums, column, out_columns, out_values, size)
         else:
+            count = 0
             for cell in cells:
                 middle = left.columns[cell]
+                factor = left.values[cell]
                 for j in range(np.uint64(starts[middle]), np.uint64(starts[middle + 1])):
-                    size = _collect(sums, columns[j], out_columns, out_values, size)
+                    earlier = sums[np.uint32(columns[j])]
+                    sums[np.uint32(columns[j])] = earlier + factor * values[j]
+                    touched[np.uint32(count)] = columns[j]
+                    count += earlier == 0
+            for column in touched[:count]:
+                size = _collect(sums, column, out_columns, out_values, size)
         out_starts[row + 1] = size
     return out_starts, out_columns[:size], out_values[:size]
 

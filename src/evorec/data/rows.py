@@ -32,8 +32,10 @@ class Rows(NamedTuple):
     @classmethod
     def from_scipy(cls, matrix: sparse.csr_array) -> Self:
         starts = matrix.indptr.astype(np.int64, copy=False)
-        columns = matrix.indices.astype(np.int32, copy=False)
-        return cls(starts, columns, matrix.data.astype(np.float64, copy=False), matrix.shape[1])
+        # SciPy may sort a matrix in place, so columns and values are both shared, or neither is.
+        copy = matrix.indices.dtype != np.int32 or matrix.data.dtype != np.float64
+        columns = matrix.indices.astype(np.int32, copy=copy)
+        return cls(starts, columns, matrix.data.astype(np.float64, copy=copy), matrix.shape[1])
 
     @classmethod
     def stacked(cls, blocks: Sequence[Self]) -> Self:
@@ -90,6 +92,11 @@ class Rows(NamedTuple):
         """A SciPy matrix with `values` in the cells, or ones."""
         data = np.ones(len(self.columns)) if values is None else values
         return sparse.csr_array((data, self.columns, self.starts), (self.height, self.width))
+
+    def as_scipy(self) -> sparse.csr_array:
+        """These very columns and values as a SciPy matrix, with no copy."""
+        starts = self.starts.astype(sparse.get_index_dtype(maxval=len(self.columns)))
+        return sparse.csr_array((self.values, self.columns, starts), (self.height, self.width))
 
 
 @kernel

@@ -69,17 +69,15 @@ class RP3Beta(ItemWeightsModel):
         """These rows of W."""
         strengths = self._training_rows()
         to_items = self._steps(strengths)
+        to_items.values[:] *= self._discounts()[to_items.columns]
         to_users = self._steps(strengths.transposed().take(items))
-        discounts = self._discounts()
 
         def block(part: slice) -> Rows:
             walks = sparse_product(to_users.take(np.arange(part.start, part.stop)), to_items)
-            walks.values[:] *= discounts[walks.columns]
             walks.values[walks.columns == np.repeat(items[part], walks.sizes)] = 0
             return keep_strongest(walks, self.k)
 
-        weights = Rows.stacked(map_blocks(block, len(items), max_rows=64))
-        return weights.to_scipy(weights.values)
+        return Rows.stacked(map_blocks(block, len(items), max_rows=64)).as_scipy()
 
     def _discounts(self) -> Floats:
         return np.maximum(self.ratings.item_counts, 1) ** -self.beta
