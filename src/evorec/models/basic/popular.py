@@ -5,17 +5,24 @@ from typing import ClassVar
 from evorec.data import Histories
 from evorec.models.base import Model
 from evorec.models.reasons import Reason
-from evorec.models.serving import Scores
+from evorec.models.serving import Lists, Rules, Scores, best_of
 
 
-class Popular(Model):
+class SameForAll(Model):
+    """Everyone's list follows `popularity`, which is sorted once however many people ask."""
+
+    def score_histories(self, histories: Histories) -> Scores:
+        return self.popularity
+
+    def _lists(self, histories: Histories, n: int, rules: Rules) -> Lists:
+        return best_of(self.score_histories(histories), histories, n, rules)
+
+
+class Popular(SameForAll):
     """Ranks items by how many users liked them, and then by how many rated them."""
 
     in_short: ClassVar = "The bestsellers: the same most liked items for everyone."
     state: ClassVar = {}
-
-    def score_histories(self, histories: Histories) -> Scores:
-        return self.popularity
 
     def reason(self, history: Histories, item: int) -> Reason | None:
         values = self.ratings.by_item.row(item)[1]

@@ -12,6 +12,7 @@ from evorec.data import Histories, Rows
 from evorec.data.events import EventLog
 from evorec.data.times import day_length
 from evorec.models.base import Model
+from evorec.models.basic.popular import SameForAll
 from evorec.models.reasons import Reason
 from evorec.models.serving import Scores
 from evorec.models.strengths import damped
@@ -46,7 +47,7 @@ class _FadingCounts(Model):
         return 1.0 if seconds is None else day_length(seconds)
 
 
-class Trending(_FadingCounts):
+class Trending(_FadingCounts, SameForAll):
     """What everyone liked lately: Σ 2^(−age/half_life) over an item's liked events.
 
     People with no history get this list too.
@@ -61,9 +62,6 @@ class Trending(_FadingCounts):
     @computed_once
     def popularity(self) -> Floats:
         return self._trend(self.half_life)
-
-    def score_histories(self, histories: Histories) -> Scores:
-        return self.popularity
 
     def reason(self, history: Histories, item: int) -> Reason | None:
         if not self.popularity[item]:
