@@ -49,7 +49,6 @@ dependencies:
       - clevercsv>=0.8
       - cmaes>=0.12
       - concepts>=0.9
-      - implicit>=0.7.2
       - import-linter>=2.1
       - moocore>=0.2
       - proclimits>=0.2

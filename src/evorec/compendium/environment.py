@@ -16,7 +16,6 @@ _LIBRARIES = (
     "numba",
     "deap",
     "moocore",
-    "implicit",
     "cmaes",
     "lightgbm",
 )

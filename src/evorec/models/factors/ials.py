@@ -1,22 +1,25 @@
-"""Alternating least squares for implicit feedback, from the `implicit` library."""
+"""Alternating least squares for implicit feedback."""
 
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.deadline import check_deadline
 from evorec.core.settings import Count, Natural, Positive, Probability
-from evorec.core.threads import computed_once, thread_count
+from evorec.core.simd import FLOATS
+from evorec.core.threads import computed_once
 from evorec.data import Histories, Ratings, Rows
 from evorec.models.base import Change, Model
+from evorec.models.factors.least_squares import LeastSquares, improve
+from evorec.models.factors.retrieval import ItemIndex
 from evorec.models.factors.vectors import VECTORS, cosines, grown
 from evorec.models.reasons import Reason, because_of_items
-from evorec.models.serving import Scores
+from evorec.models.serving import Lists, Rules, Scores, best_scored
 from evorec.models.strengths import strengths, training_strengths
 from evorec.optimize import Range
+
+_FIRST_SPREAD = 0.1
 
 
 class ImplicitALS(Model):
@@ -50,11 +53,7 @@ class ImplicitALS(Model):
     state: ClassVar = VECTORS
 
     def score_histories(self, histories: Histories) -> Scores:
-        if histories.stored:
-            vectors = self.user_vectors[histories.users]
-        else:
-            vectors = self._for_users.solutions(self._confidences(histories))
-        scores = vectors @ self.item_vectors.T
+        scores = self._vectors_of(histories) @ self.item_vectors.T
         return np.where(scores == 0, np.nan, scores)
 
     def reason(self, history: Histories, item: int) -> Reason | None:
@@ -66,24 +65,21 @@ class ImplicitALS(Model):
         return because_of_items(self.ratings, items, shares)
 
     def _fit(self, ratings: Ratings) -> None:
-        from implicit.cpu.als import AlternatingLeastSquares  # serving does not need it
-
-        rows = self._training_confidences()
-        # A copy, with the 32-bit indices that the library needs.
-        cells = (rows.values, rows.columns, rows.starts)
-        matrix = sparse.csr_matrix(cells, (rows.height, rows.width), np.float32, copy=True)
-        matrix.eliminate_zeros()
+        by_user = self._training_confidences()
+        by_item = by_user.transposed()
+        width = -(-self.factors // FLOATS) * FLOATS  # the added columns stay at zero
+        users = np.zeros((ratings.n_users, width), np.float32)
+        items = np.zeros((ratings.n_items, width), np.float32)
+        picked = np.flatnonzero(ratings.item_counts)
+        random = np.random.default_rng(self.seed)
+        drawn = random.standard_normal((len(picked), self.factors), np.float32)
+        items[picked, : self.factors] = _FIRST_SPREAD * drawn
         with threadpool_limits(1, "blas"):
-            solver = AlternatingLeastSquares(
-                self.factors,
-                self.regularization,
-                iterations=self.epochs,
-                num_threads=thread_count(),
-                random_state=self.seed,
-            )
-            solver.fit(matrix, show_progress=False, callback=lambda *_: check_deadline())
-        self.user_vectors = solver.user_factors.astype(np.float64)
-        self.item_vectors = solver.item_factors.astype(np.float64)
+            for _ in range(self.epochs):
+                improve(users, by_user, items, self.regularization)
+                improve(items, by_item, users, self.regularization)
+        self.user_vectors = np.ascontiguousarray(users[:, : self.factors])
+        self.item_vectors = np.ascontiguousarray(items[:, : self.factors])
 
     def _update(self, previous: Self, change: Change) -> None:
         ratings = self.ratings
@@ -93,11 +89,23 @@ class ImplicitALS(Model):
         self.user_vectors = grown(previous.user_vectors, ratings.n_users)
         self.item_vectors = grown(previous.item_vectors, ratings.n_items)
         by_user = self._training_confidences()
-        for_users = _LeastSquares(self.item_vectors, self.regularization)
+        for_users = LeastSquares(self.item_vectors, self.regularization)
         self.user_vectors[change.users] = for_users.solutions(by_user.take(change.users))
         new_items = change.items[~self.item_vectors[change.items].any(axis=1)]
-        for_items = _LeastSquares(self.user_vectors, self.regularization)
+        for_items = LeastSquares(self.user_vectors, self.regularization)
         self.item_vectors[new_items] = for_items.solutions(by_user.transposed().take(new_items))
+
+    def _lists(self, histories: Histories, n: int, rules: Rules) -> Lists:
+        def contenders(people: Histories) -> Rows:
+            return self._index.best(self._vectors_of(people), n + people.sizes, rules.allowed)
+
+        return best_scored(contenders, histories, n, rules, 1)
+
+    def _vectors_of(self, histories: Histories) -> Floats:
+        if histories.stored:
+            return self.user_vectors[histories.users]
+        solutions = self._for_users.solutions(self._confidences(histories))
+        return solutions.astype(self.user_vectors.dtype)
 
     def _similar(self, items: Ints) -> Scores:
         return cosines(self.item_vectors, items)
@@ -111,27 +119,9 @@ class ImplicitALS(Model):
         return rows.with_values(self.confidence * rows.values)
 
     @computed_once
-    def _for_users(self) -> "_LeastSquares":
-        return _LeastSquares(self.item_vectors, self.regularization)
+    def _index(self) -> ItemIndex:
+        return ItemIndex(self.item_vectors)
 
-
-class _LeastSquares:
-    """One side's best vectors while the `others` stay fixed: A⁻¹·Σ c·q, with A = Σ c·q·qᵀ + λI."""
-
-    def __init__(self, others: Floats, regularization: float) -> None:
-        self._others = others
-        self._with_no_events = others.T @ others + regularization * np.eye(others.shape[1])
-
-    def system(self, columns: Ints, confidences: Floats) -> Floats:
-        """A, for one row's cells."""
-        own = self._others[columns]
-        extra = np.where(confidences > 0, confidences - 1, 0)
-        return self._with_no_events + (own.T * extra) @ own
-
-    def solutions(self, rows: Rows) -> Floats:
-        found = np.empty((rows.height, self._others.shape[1]))
-        for row in range(rows.height):
-            columns, confidences = rows.row(row)
-            pull = confidences @ self._others[columns]
-            found[row] = np.linalg.solve(self.system(columns, confidences), pull)
-        return found
+    @computed_once
+    def _for_users(self) -> LeastSquares:
+        return LeastSquares(self.item_vectors, self.regularization)
