@@ -55,7 +55,6 @@ _OVERLAPS = {"tanimoto": overlap.tanimoto, "loglikelihood": overlap.loglikelihoo
 _OBJECTS: dict[Any, Measure] = {
     "weighted-difference": WeightedDifference(),
     "jmsd": heuristics.jmsd,
-    "pip": heuristics.pip,
 }
 _UNIT_SCALE = Scale(0.0, 1.0)
 
@@ -108,7 +107,10 @@ class Similarity:
         if isinstance(chosen, WeightedDifference):
             return chosen.compare(queries, columns, targets, rows.sizes, self.scale.span)
         if chosen == "spearman":
-            return spearman(queries, targets, rows, self._levels)
+            return spearman(queries, targets, self._levels)
+        if chosen == "pip":
+            ends = float(self.scale.low), float(self.scale.low + self.scale.span)
+            return heuristics.pip(queries, columns, targets, self._summary.column_means, *ends)
         if chosen in _OVERLAPS:
             return _OVERLAPS[chosen](queries, columns, targets, rows.sizes)
         return _MEASURES[chosen](queries, columns, targets)
