@@ -1,6 +1,7 @@
 import json
 import os
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from evorec.data import Rows
 from evorec.data.scale import Scale
-from evorec.similarity import Similarity, WeightedDifference
+from evorec.similarity import MeasureName, Neighborhood, Similarity, WeightedDifference
 from evorec.similarity.common import TILE
+from evorec.similarity.neighbors import weighted_means
+from tests.similarity.test_custom import everything
 from tests.synthetic import from_matrix, matrices
 
 # Cases recorded from Apache Mahout 0.7, which are not part of this repository.
@@ -84,6 +88,36 @@ def test_weighted_difference_matches_its_formula(matrix):
         s = weights[gaps].mean() / 5 if len(gaps) else np.nan
         expected = np.sign(s) * s**2 * slow("tanimoto", matrix, 0, b) ** 0.5
         assert found == pytest.approx(expected, nan_ok=True, abs=1e-12)
+
+
+@pytest.mark.parametrize("measure", [*get_args(MeasureName), everything], ids=str)
+@pytest.mark.parametrize("step", [1, 0.01])
+def test_leaving_out_the_pairs_that_share_nothing_changes_no_bit(measure, step):
+    rng = np.random.default_rng(0)
+    matrix = np.round(rng.uniform(1, 5, (900, 120)) / step) * step
+    in_one_group = np.arange(900)[:, None] % 20 == np.arange(120) % 20
+    matrix[rng.random(matrix.shape) > np.where(in_one_group, 0.6, 0.002)] = np.nan
+    matrix[7] = np.nan
+    ratings = from_matrix(matrix)
+    similarity = Similarity(ratings.by_user, ratings.by_item, measure, 2, Scale(1, 5))
+    own = np.array([7, 899, 3, 3, *range(100, 140)])
+    dense = similarity.block(own)
+    dense[np.arange(len(own)), own] = np.nan
+
+    sparse = similarity.to_others(own)
+    assert isinstance(sparse, Rows)
+    np.testing.assert_array_equal(sparse.to_dense(np.nan), dense)
+    assert not len(similarity.nearest(own[:1], 5).columns)
+
+    nearest = similarity.nearest(own, 5, ratings.by_user.take(own))
+    for place, row in enumerate(dense):
+        best = np.argsort(-row, kind="stable")[:5]
+        assert nearest.row(place)[0].tolist() == best[row[best] > 0].tolist()
+
+    wanted = np.arange(len(own) + 1) * 120, np.tile(np.arange(120), len(own)), ratings.by_item
+    for rule in (Neighborhood.of(5, "raters", "positive"), Neighborhood.of(5, "fixed", "signed")):
+        expected = weighted_means(dense, *wanted, rule)
+        np.testing.assert_array_equal(weighted_means(sparse, *wanted, rule), expected)
 
 
 @pytest.mark.skipif(not MAHOUT.exists(), reason="MAHOUT_CASES does not name a file")

@@ -17,12 +17,13 @@ Compared = tuple[Floats, Ints]
 _FLAT = 1e-12
 
 
-def pearson(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+def pearson(rows: Rows, columns: Rows, targets: Ints, origin: float) -> Compared:
     """Σ(x − x̄)(y − ȳ) / √(Σ(x − x̄)² Σ(y − ȳ)²), with means over the common columns.
 
-    Undefined where either variance is zero.
+    Undefined where either variance is zero. Measuring from an `origin` that is one of the values
+    avoids cancellation, and keeps whole numbers exact.
     """
-    return _correlations(rows, columns, targets)
+    return _correlations(rows, columns, targets, origin)
 
 
 def cosine(rows: Rows, columns: Rows, targets: Ints) -> Compared:
@@ -48,15 +49,13 @@ def mean_absolute_difference(rows: Rows, columns: Rows, targets: Ints) -> Compar
 
 
 @kernel
-def _correlations(rows: Rows, columns: Rows, targets: Ints) -> Compared:
+def _correlations(rows: Rows, columns: Rows, targets: Ints, origin: float) -> Compared:
     out = np.empty((len(targets), columns.width))
     common = np.empty(out.shape, np.int32)
     sums = aligned_zeros(columns.width * DOUBLES, np.float64).reshape(columns.width, DOUBLES)
     # The lanes n, Σx, Σx², Σy, Σy² and Σxy each grow by a polynomial in y, with these terms.
     terms = np.zeros((3, DOUBLES))
     terms[0, 0] = terms[1, 3] = terms[2, 4] = 1
-    # Moving the origin to one of the values avoids cancellation and keeps whole numbers exact.
-    origin = columns.values[0] if len(columns.values) else 0.0
     for place, target in enumerate(targets):
         sums[:] = 0
         for cell in range(rows.starts[target], rows.starts[target + 1]):

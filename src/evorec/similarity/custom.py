@@ -19,8 +19,8 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError, PluginError
 from evorec.core.plugins import blaming
 from evorec.data import Rows
-from evorec.data.scale import Scale
 from evorec.similarity.common import Common, gather
+from evorec.similarity.layout import Layout
 
 Function = Callable[..., float | None]
 
@@ -53,14 +53,18 @@ class Gene(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """What a measure is told of a matrix, beyond the values that two rows share."""
+    """The sizes and means of whole rows."""
 
-    row_means: Floats
-    column_means: Floats
+    sizes: Ints
+    means: Floats
 
     @classmethod
-    def of(cls, rows: Rows, columns: Rows) -> "Summary":
-        return cls(_row_means(rows), _row_means(columns))
+    def of(cls, rows: Rows) -> "Summary":
+        totals = np.bincount(rows.rows, rows.values, rows.height)
+        return cls(rows.sizes, totals / np.maximum(rows.sizes, 1))
+
+    def take(self, rows: Ints | slice) -> "Summary":
+        return Summary(self.sizes[rows], self.means[rows])
 
 
 @dataclass(frozen=True)
@@ -95,22 +99,23 @@ class CustomMeasure:
 
     def compare(
         self,
-        queries: Rows,
-        targets: Ints,
+        layout: Layout,
         rows: Rows,
-        columns: Rows,
-        summary: Summary,
-        scale: Scale,
+        own: Summary,
+        others: Summary,
+        column_means: Floats,
+        ends: tuple[float, float],
     ) -> tuple[Floats, Ints]:
-        """The target queries' similarities to all `rows`, and their numbers of common columns."""
+        """The similarities to the layout's `rows`, and the numbers of common columns."""
+        queries = layout.queries
+        targets = layout.targets
         with _LOOP_LOCK:
             loop = _loop_over(self.compiled, self.takes_means, len(self.genome))
-        common = Common.room_for(rows, summary.column_means if self.takes_means else None)
-        ends = (float(scale.low), float(scale.low + scale.span))
+        common = Common.room_for(rows, column_means if self.takes_means else None)
         genes = tuple(self.genes.values())
         with blaming(f"The measure {self}"):
             values, counts = loop(
-                queries, targets, columns, rows.starts, summary.row_means, ends, common, genes
+                queries, targets, layout.columns, own, others, ends, common, genes
             )
         if np.isinf(values).any():
             place, other = np.argwhere(np.isinf(values))[0]
@@ -190,21 +195,16 @@ def _loop_over(function: Any, takes_means: bool, gene_count: int) -> Any:
         queries: Rows,
         targets: Ints,
         columns: Rows,
-        row_starts: Ints,
-        row_means: Floats,
+        own: Summary,
+        others: Summary,
         scale: tuple[float, float],
         common: Common,
         genes: tuple[float, ...],
     ) -> tuple[Floats, Ints]:
         out = np.empty((len(targets), columns.width))
         counts = np.empty(out.shape, np.int32)
-        for place in range(len(targets)):
-            target = targets[place]
-            size = queries.starts[target + 1] - queries.starts[target]
-            total = 0.0
-            for cell in range(queries.starts[target], queries.starts[target + 1]):
-                total += queries.values[cell]
-            mean = total / size
+        step = np.uint64(own.sizes.shape[1] > 1)  # numba cannot broadcast without a copy
+        for place, target in enumerate(targets):
             last = 0
             while last < columns.width:
                 first = last
@@ -216,8 +216,14 @@ def _loop_over(function: Any, takes_means: bool, gene_count: int) -> Any:
                     out[place, other] = np.nan
                     if end == start:
                         continue
-                    other_size = row_starts[other + np.uint64(1)] - row_starts[other]
-                    pair = Pair(size, other_size, mean, row_means[other], scale[0], scale[1])
+                    pair = Pair(
+                        own.sizes[place, other * step],
+                        others.sizes[other],
+                        own.means[place, other * step],
+                        others.means[other],
+                        scale[0],
+                        scale[1],
+                    )
                     x = _view(common.x, start, end)
                     y = _view(common.y, start, end)
                     if takes_means:
@@ -271,10 +277,6 @@ def _view(typing: Any, array: Any, start: Any, end: Any) -> Any:
         return view._getvalue()
 
     return array(array, start, end), build
-
-
-def _row_means(rows: Rows) -> Floats:
-    return np.bincount(rows.rows, rows.values, rows.height) / np.maximum(rows.sizes, 1)
 
 
 def _shown(first: tuple[Ints, Floats], second: tuple[Ints, Floats]) -> str:

@@ -9,6 +9,7 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.settings import NonNegative, Positive, Settings
 from evorec.data import Rows
+from evorec.similarity.layout import Layout
 
 
 class WeightedDifference(Settings):
@@ -23,14 +24,14 @@ class WeightedDifference(Settings):
     sharpness: Positive = 1.0
     jaccard_power: NonNegative = 0.0
 
-    def compare(
-        self, rows: Rows, columns: Rows, targets: Ints, sizes: Ints, span: float
-    ) -> tuple[Floats, Ints]:
-        """The targets' similarities to rows of these `sizes`, and their numbers of common items."""
-        counts = difference_counts(rows, columns, targets, len(self.weights), span)
+    def compare(self, layout: Layout, own: Ints, other: Ints, span: float) -> tuple[Floats, Ints]:
+        """The similarities of rows of these sizes, and their numbers of common items."""
+        steps = len(self.weights)
+        counts = difference_counts(layout.queries, layout.columns, layout.targets, steps, span)
         common = counts.sum(axis=1, dtype=np.int32)
-        values, weights = np.empty(common.shape), np.array(self.weights)
-        overlaps = log_jaccard(common, rows.sizes[targets], sizes)
+        values = np.empty(common.shape)
+        weights = np.array(self.weights)
+        overlaps = log_jaccard(common, own, other)
         for row, out in enumerate(values):
             weigh(counts[row], common[row], weights, out)
             sharpen(out, overlaps[row], self.sharpness, self.jaccard_power)
@@ -53,7 +54,7 @@ def difference_counts(rows: Rows, columns: Rows, targets: Ints, steps: int, span
 
 def log_jaccard(common: Ints, own_sizes: Ints, other_sizes: Ints) -> Floats:
     shared = np.maximum(common, 1)
-    return np.log(shared / np.maximum(own_sizes[:, None] + other_sizes - common, 1))
+    return np.log(shared / np.maximum(own_sizes + other_sizes - common, 1))
 
 
 @kernel

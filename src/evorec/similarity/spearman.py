@@ -195,7 +195,7 @@ def _rank_others(firsts: Ints, n: Ints, counts: Ints, ranks: Ints) -> Ints:
         if n[other]:
             lower = total = 0
             for slot in range(np.uint64(firsts[other]), np.uint64(firsts[other + 1])):
-                tied = np.int64(counts[slot])
+                tied = int(counts[slot])
                 counts[slot] = 0
                 ranks[slot] = 2 * lower + tied
                 lower += tied

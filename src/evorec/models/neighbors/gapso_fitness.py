@@ -16,7 +16,7 @@ from evorec.models.neighbors.neighborhood import Center, centers
 from evorec.similarity import CustomMeasure, Neighborhood, Similarity
 from evorec.similarity.difference import difference_counts, log_jaccard, sharpen, weigh
 from evorec.similarity.measures import shrink
-from evorec.similarity.neighbors import keep_nearest, weighted_means
+from evorec.similarity.neighbors import dense_means, keep_nearest, weighted_means
 
 PLAIN_GENES = (1.0, 0.0, 0.0)  # sharpness, Jaccard power and shrinkage that change nothing
 _BLOCK_WIDTH = 8192  # about a target's predictions for a whole population
@@ -128,7 +128,7 @@ class DifferenceFitness(SimilarityFitness):
         users = self._users
         counts = difference_counts(train.by_user, train.by_item, users, steps, train.scale.span)
         common = counts.sum(axis=1, dtype=np.int32)
-        overlaps = log_jaccard(common, train.user_counts[users], train.user_counts)
+        overlaps = log_jaccard(common, train.user_counts[users, None], train.user_counts)
         self._targets = _Targets(users, counts, common, overlaps, self._starts, self._items)
 
     def _neighbor_means(self, genomes: Floats) -> Callable[[slice], Floats]:
@@ -160,7 +160,7 @@ def _means(
     for g, genome in enumerate(genomes):
         for target in range(first, last):
             _similarities(genome, targets, target, similarities[target - first])
-        out[g] = weighted_means(similarities, starts, items, deviations, rule)
+        out[g] = dense_means(similarities, starts, items, deviations, rule)
     return out
 
 

@@ -9,7 +9,6 @@ from evorec.core.arrays import Ints
 from evorec.core.errors import InputError
 from evorec.core.settings import Count, NonNegative
 from evorec.core.threads import computed_once, map_blocks
-from evorec.core.topk import strongest
 from evorec.data import Histories, Ratings, Rows
 from evorec.data.products import keep_strongest, sparse_product
 from evorec.models.base import Change
@@ -152,8 +151,8 @@ class ItemKNN(KNN):
             if self._compares_sets:
                 cosines = self._set_cosine.of(self.ratings.by_item.take(own), own)
                 return keep_strongest(cosines, self.k)
-            return Rows.from_scipy(strongest(self._similarity.to_others(own), self.k))
+            return self._similarity.nearest(own, self.k)
 
-        width = 1 if self._compares_sets else self.ratings.n_items
+        width = 1 if self._compares_sets else self._similarity.usual_width
         nearest = Rows.stacked(map_blocks(block, len(items), width, max_rows=64))
         return nearest.to_scipy(nearest.values)

@@ -10,7 +10,6 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import InputError
 from evorec.core.settings import Count
 from evorec.core.threads import computed_once, map_blocks, on_threads
-from evorec.core.topk import strongest
 from evorec.data import Histories, Pairs, Ratings, Rows
 from evorec.data.products import sparse_product
 from evorec.data.rows import grouped
@@ -79,7 +78,7 @@ class NeighborModel(RatingModel):
                     similarities, bounds - bounds[0], wanted[own], deviations, rule
                 )
 
-        map_blocks(fill, len(distinct), deviations.width, _BLOCK_TARGETS)
+        map_blocks(fill, len(distinct), self._similarity.usual_width, _BLOCK_TARGETS)
         return self.ratings.scale.clip(means + self._centers(pairs.users, pairs.items))
 
     def rule(self, k: int | None = None) -> Neighborhood:
@@ -119,8 +118,7 @@ class NeighborModel(RatingModel):
     def _nearest_users(self, histories: Histories) -> Rows:
         """The positive similarities among each person's k nearest."""
         queries = None if histories.stored else self._compared_rows(histories)
-        similarities = self._similarity.to_others(own_users(self.ratings, histories), queries)
-        return Rows.from_scipy(strongest(similarities, self.k))
+        return self._similarity.nearest(own_users(self.ratings, histories), self.k, queries)
 
     def _votes(self, rated: Rows) -> Rows:
         return rated.with_values(self.ratings.scale.position(rated.values))
