@@ -21,11 +21,12 @@ def test_long_tail_events_are_as_many_distinct_pairs_as_asked_for(shape):
 
 def test_long_tail_events_have_tastes_to_find():
     train, test = holdout_latest(evorec.Ratings.from_frame(long_tail_events(500, 400, 10_000)))
-    popular, personal = (
-        evaluate(evorec.make_model(name).fit(train), test, "lists").summary()["ndcg@10"]
-        for name in ("popular", "ease")
-    )
-    assert personal > 1.5 * popular
+
+    def ndcg(name):
+        model = evorec.make_model(name).fit(train)
+        return evaluate(model, test, "lists", metrics=["ndcg@10"]).summary()["ndcg@10"]
+
+    assert ndcg("ease") > 1.5 * ndcg("popular")
 
 
 def test_more_long_tail_events_than_could_be_drawn_are_refused():
