@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
 
-from evorec import Ratings, make_model
+from evorec import Ratings, load_model, make_model, save_model
 from evorec.core.errors import InputError, TooLargeError
 from tests.synthetic import small, synthetic_frame
 
@@ -19,6 +19,55 @@ def test_ease_is_a_ridge_regression_of_each_item_on_the_others(ratings, x):
     weights = make_model("ease", regularization=5).fit(ratings).weights
     expected = Ridge(5, fit_intercept=False).fit(np.delete(x, 3, axis=1), x[:, 3]).coef_
     np.testing.assert_allclose(weights[:, 3], np.insert(expected, 3, 0), atol=1e-6)
+
+
+def test_with_neighbors_an_item_is_regressed_on_the_nearest_alone(ratings, x):
+    has = (x > 0).astype(float)
+    cosines = has[:, 3] @ has / (np.sqrt(has[:, 3].sum()) * np.sqrt(has.sum(axis=0)) + 20)
+    nearest = np.argsort(-cosines, kind="stable")[1:7]
+    expected = np.zeros(ratings.n_items)
+    expected[nearest] = Ridge(60, fit_intercept=False).fit(x[:, nearest], x[:, 3]).coef_
+    weights = make_model("ease", neighbors=6).fit(ratings).weights.toarray()
+    np.testing.assert_allclose(weights[:, 3], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", [make_model("ease"), make_model("timed-ease", window=1.3)])
+def test_with_every_item_as_a_neighbor_the_approximation_is_exact(ratings, model):
+    dense = model.replace(regularization=5).fit(ratings)
+    local = dense.adapted(neighbors=ratings.n_items)
+    np.testing.assert_allclose(local.weights.toarray(), dense.weights, atol=1e-6)
+    pd.testing.assert_frame_equal(local.recommend(n=3), dense.recommend(n=3), atol=1e-5)
+    pd.testing.assert_frame_equal(local.similar_items([100]), dense.similar_items([100]), atol=1e-5)
+    user = ratings.user_ids.labels[0]
+    assert local.explain(user, 103) == dense.explain(user, 103)
+
+
+@pytest.mark.parametrize("name", ["ease", "timed-ease", "pareto", "invenire", "rank-blend"])
+def test_a_large_catalogue_needs_no_square_of_memory(name, monkeypatch, tmp_path):
+    monkeypatch.setenv("EVOREC_MEMORY_GB", "0.5")
+    items = np.tile(np.arange(10_200), 2)
+    users = np.concatenate((np.arange(10_200) // 60, (np.arange(10_200) + 30) // 60))
+    model = small(name).fit(Ratings.from_frame(pd.DataFrame({"user": users, "item": items})))
+    save_model(model, tmp_path / "large.evorec")
+    lists = load_model(tmp_path / "large.evorec").recommend([7], n=3)
+    pd.testing.assert_frame_equal(lists, model.recommend([7], n=3))
+    assert lists["item"].between(7 * 60 - 60, 7 * 60 + 90).all()
+
+
+def test_an_update_may_outgrow_the_dense_form(earlier_and_later, monkeypatch):
+    earlier, later = earlier_and_later
+    monkeypatch.setattr("evorec.models.linear.ease._MOST_DENSE_ITEMS", earlier.n_items)
+    later = pd.concat([later, later[:1].assign(item=9999)])
+    updated = make_model("ease").fit(earlier).updated(later)
+    assert (updated.weights != make_model("ease").fit(updated.ratings).weights).nnz == 0
+
+
+def test_an_update_regresses_its_items_afresh(earlier_and_later):
+    earlier, later = earlier_and_later
+    updated = make_model("ease", neighbors=6).fit(earlier).updated(later)
+    items = updated.ratings.item_ids.codes(later["item"])
+    expected = updated.replace().fit(updated.ratings).weights.toarray()
+    np.testing.assert_array_equal(updated.weights.toarray()[:, items], expected[:, items])
 
 
 def test_timed_ease_matches_its_formula(ratings):

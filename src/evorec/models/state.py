@@ -88,14 +88,14 @@ class Sparse(Part):
         return bool(np.isfinite(value.data).all()) and _rows_fit(value)
 
 
-class OrEmpty(Part):
-    """Another part, or an array with nothing in it."""
+class Either(Part):
+    """One of two parts."""
 
-    def __init__(self, part: Part) -> None:
-        self.part = part
+    def __init__(self, first: Part, second: Part) -> None:
+        self.parts = first, second
 
     def holds(self, value: Any, sizes: Sizes) -> bool:
-        return Array(0).holds(value, sizes) or self.part.holds(value, sizes)
+        return any(part.holds(value, sizes) for part in self.parts)
 
 
 class Named(Part):

@@ -14,7 +14,7 @@ from evorec.models.ensembles.base import Ensemble, Members, member_count
 from evorec.models.ensembles.sittings import SPANS, SittingEffects
 from evorec.models.rating_model import RatingModel
 from evorec.models.ridge import ridge
-from evorec.models.state import Array, Fitted, OrEmpty
+from evorec.models.state import Array, Either, Fitted
 
 _TIMED_FEATURES = 4 * len(SPANS)  # two residuals, the activity, and the activity times the level
 
@@ -39,8 +39,8 @@ class Blend(Ensemble, RatingModel):
     state: ClassVar = {
         "fitted": Fitted(member_count),
         "untimed_coefficients": Array(lambda blend: member_count(blend) + 1),
-        "timed_coefficients": OrEmpty(
-            Array(lambda blend: member_count(blend) + 1 + _TIMED_FEATURES)
+        "timed_coefficients": Either(
+            Array(0), Array(lambda blend: member_count(blend) + 1 + _TIMED_FEATURES)
         ),
     }
 

@@ -1,26 +1,32 @@
 """EASE: a linear item-to-item model with a closed form."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from scipy import linalg, sparse
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.errors import DivergenceError
-from evorec.core.settings import Positive
+from evorec.core.settings import Count, Positive
 from evorec.core.threads import computed_once, map_blocks
-from evorec.data import Histories, Ratings
+from evorec.data import Ratings
 from evorec.data.products import products
 from evorec.models.base import Change
 from evorec.models.linear.item_weights import ItemWeightsModel
-from evorec.models.reasons import Reason, because_of_items
-from evorec.models.serving import Scores
-from evorec.models.state import Array
+from evorec.models.linear.local_regressions import (
+    NEIGHBORS,
+    REGULARIZATION,
+    LocalRegressions,
+    memory_for,
+)
+from evorec.models.state import Array, Either, Sparse
 from evorec.optimize import Range
 
+_MOST_DENSE_ITEMS = 10_000  # 2.8 GB, and about half a minute
 _ITEMS_PER_CHANGED_USER = 10  # with more users than this allows, inverting afresh is as quick
 
 
@@ -28,59 +34,95 @@ class EASE(ItemWeightsModel):
     """W minimises ‖X − XW‖² + λ‖W‖² with a zero diagonal.
 
     With P = (XᵀX + λI)⁻¹, that is W_ij = −P_ij/P_jj. An update corrects P by Woodbury's identity.
+    P needs items² of memory, so in a large catalogue each item is regressed on its `neighbors`
+    alone. An update then computes the columns of its events' items afresh.
     """
 
-    regularization: Positive = 250.0
-    """λ. Higher values lean toward popular items."""
+    regularization: Positive | None = None
+    """λ. Higher values lean toward popular items. By default 250, or 150 in `timed-ease`; but 60
+    for a regression on neighbours."""
+    neighbors: Count | Literal["all"] | None = None
+    """How many of the nearest items, by cosine, each item is regressed on. By default all, in a
+    catalogue of up to 10,000 items, and else 100."""
 
     in_short: ClassVar = "Learns how much having each item says about wanting each other one."
     search_space: ClassVar = {"regularization": Range(50.0, 2000.0), "unliked": Range(0.0, 0.7)}
-    state: ClassVar = {"weights": Array("items", "items"), "diagonal": Array("items")}
+    state: ClassVar = {
+        "weights": Either(Array("items", "items"), Sparse("items", "items")),
+        "diagonal": Either(Array("items"), Array(0)),
+    }
 
-    def score_histories(self, histories: Histories) -> Scores:
-        rows = self._history_rows(histories)
-        scores = rows.to_scipy(rows.values.astype(np.float32)) @ self.weights
-        return np.where(scores == 0, np.nan, scores)
-
-    def reason(self, history: Histories, item: int) -> Reason | None:
-        items, strengths = self._history_rows(history).row(0)
-        return because_of_items(self.ratings, items, strengths * self.weights[items, item])
+    _DENSE_REGULARIZATION: ClassVar[float] = 250.0
 
     def memory_needed(self, ratings: Ratings) -> float:
+        if k := self._neighbor_count(ratings):
+            return memory_for(ratings, k)
         return 28.0 * ratings.n_items**2  # doubles for XᵀX, its factors and P; singles for W
 
     @computed_once
     def diagonal(self) -> Floats:
         """P_jj, which with W gives all of P. It follows from (XᵀX + λI)·P = I."""
+        if sparse.issparse(self.weights):
+            return np.empty(0)
         gram = self._gram()
         return 1 / (gram.diagonal() - np.einsum("ji,ij->j", gram, self.weights))
 
-    def _fit(self, ratings: Ratings) -> None:
-        try:
-            with warnings.catch_warnings(action="error", category=linalg.LinAlgWarning):
-                # Not in place: SciPy 1.17 can crash on a matrix that is not positive definite.
-                inverse = linalg.inv(self._gram().T, check_finite=False)
-        except (linalg.LinAlgError, linalg.LinAlgWarning):
-            raise DivergenceError(
-                f"regularization={self.regularization:g} is too small for this data. Raise it."
-            ) from None
-        self._keep(inverse)
+    def _neighbor_count(self, ratings: Ratings) -> int | None:
+        """None stands for all."""
+        if self.neighbors is None:
+            return NEIGHBORS if ratings.n_items > _MOST_DENSE_ITEMS else None
+        return None if self.neighbors == "all" else self.neighbors
+
+    @property
+    def _regularization(self) -> float:
+        is_local = self._neighbor_count(self.ratings)
+        return self.regularization or (REGULARIZATION if is_local else self._DENSE_REGULARIZATION)
+
+    def _learned_weights(self) -> Floats | sparse.csr_array:
+        with self._solvable():
+            if k := self._neighbor_count(self.ratings):
+                return self._regressions(k).weights()
+            # Not in place: SciPy 1.17 can crash on a matrix that is not positive definite.
+            return self._from_inverse(linalg.inv(self._gram().T, check_finite=False))
 
     def _update(self, previous: Self, change: Change) -> None:
-        size = self.ratings.n_items
-        if not change.small or len(change.users) * _ITEMS_PER_CHANGED_USER > size:
+        k = self._neighbor_count(self.ratings)
+        few_users = len(change.users) * _ITEMS_PER_CHANGED_USER <= self.ratings.n_items
+        is_alike = change.small and bool(k) == sparse.issparse(previous.weights)
+        if is_alike and k:
+            with self._solvable():
+                self.weights = self._regressions(k).updated(previous.weights, change.items)
+        elif is_alike and few_users:
+            self.weights = self._from_inverse(self._corrected_inverse(previous, change.users))
+        else:
             self._fit(self.ratings)
-            return
+
+    @contextmanager
+    def _solvable(self) -> Iterator[None]:
+        try:
+            with warnings.catch_warnings(action="error", category=linalg.LinAlgWarning):
+                yield
+        except (linalg.LinAlgError, linalg.LinAlgWarning):
+            raise DivergenceError(
+                f"regularization={self._regularization:g} is too small for this data. Raise it."
+            ) from None
+
+    def _regressions(self, k: int) -> LocalRegressions:
+        by_item = self._training_rows().transposed()
+        return LocalRegressions(self.ratings, by_item, k, self._regularization)
+
+    def _corrected_inverse(self, previous: Self, users: Ints) -> Floats:
+        size = self.ratings.n_items
         old = len(previous.weights)
         inverse = np.zeros((size, size))
         np.multiply(previous.weights, -previous.diagonal, out=inverse[:old, :old])
-        unseen = np.full(size - old, 1 / self.regularization)
+        unseen = np.full(size - old, 1 / self._regularization)
         np.fill_diagonal(inverse, np.concatenate((previous.diagonal, unseen)))
-        changed = sparse.vstack(self._changed_rows(previous, change.users), "csr")
-        signs = np.diag(np.repeat([1.0, -1.0], len(change.users)))
+        changed = sparse.vstack(self._changed_rows(previous, users), "csr")
+        signs = np.diag(np.repeat([1.0, -1.0], len(users)))
         spread = changed @ inverse
         inverse -= spread.T @ np.linalg.solve(signs + changed @ spread.T, spread)
-        self._keep(inverse)
+        return inverse
 
     def _changed_rows(self, previous: Self, users: Ints) -> list[sparse.csr_array]:
         """A and B, with a row for each of these users, such that XᵀX grows by AᵀA − BᵀB."""
@@ -91,10 +133,6 @@ class EASE(ItemWeightsModel):
             matrix.resize((self.ratings.n_users, self.ratings.n_items))
             matrices.append(matrix[users])
         return matrices
-
-    def _similar(self, items: Ints) -> Scores:
-        weights = self.weights[items]
-        return np.where(weights > 0, weights, np.nan)
 
     def _gram_rows(self) -> Callable[[Ints], Floats]:
         """A function that gives rows of XᵀX."""
@@ -112,12 +150,14 @@ class EASE(ItemWeightsModel):
             gram[part] = gram_rows(items[part])
 
         map_blocks(fill, size, size)
-        gram[items, items] += self.regularization
+        gram[items, items] += self._regularization
         return gram
 
-    def _keep(self, inverse: Floats) -> None:
+    def _from_inverse(self, inverse: Floats) -> Floats:
+        """W. The diagonal of P is kept, for updates."""
         self.diagonal = inverse.diagonal().copy()
         inverse /= -self.diagonal
         # Single precision halves the memory, and drops the bits that vary with BLAS's threads.
-        self.weights = np.ascontiguousarray(inverse, np.float32)
-        np.fill_diagonal(self.weights, 0)
+        weights = np.ascontiguousarray(inverse, np.float32)
+        np.fill_diagonal(weights, 0)
+        return weights

@@ -7,13 +7,11 @@ from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints, ratio
 from evorec.core.settings import Count, NonNegative, Positive
-from evorec.core.threads import computed_once, map_blocks
-from evorec.data import Histories, Ratings, Rows
+from evorec.core.threads import map_blocks
+from evorec.data import Rows
 from evorec.data.products import keep_strongest, sparse_product
 from evorec.models.base import Change
 from evorec.models.linear.item_weights import ItemWeightsModel
-from evorec.models.reasons import Reason, because_of_weights
-from evorec.models.serving import Scores
 from evorec.models.sparse_weights import affected_items, with_rows
 from evorec.models.state import Sparse
 from evorec.optimize import Range
@@ -40,14 +38,8 @@ class RP3Beta(ItemWeightsModel):
     }
     state: ClassVar = {"weights": Sparse("items", "items")}
 
-    def score_histories(self, histories: Histories) -> Scores:
-        return sparse_product(self._history_rows(histories), self._weight_rows)
-
-    def reason(self, history: Histories, item: int) -> Reason | None:
-        return because_of_weights(self.ratings, self._history_rows(history), self.weights, item)
-
-    def _fit(self, ratings: Ratings) -> None:
-        self.weights = self._walks_from(np.arange(ratings.n_items))
+    def _learned_weights(self) -> sparse.csr_array:
+        return self._walks_from(np.arange(self.ratings.n_items))
 
     def _update(self, previous: Self, change: Change) -> None:
         items = affected_items(self.ratings, change)
@@ -57,13 +49,6 @@ class RP3Beta(ItemWeightsModel):
         kept = previous.weights.copy()
         kept.data *= (self._discounts()[: kept.shape[1]] / previous._discounts())[kept.indices]
         self.weights = with_rows(kept, items, self._walks_from(items))
-
-    def _similar(self, items: Ints) -> Scores:
-        return self._weight_rows.take(items)
-
-    @computed_once
-    def _weight_rows(self) -> Rows:
-        return Rows.from_scipy(self.weights)
 
     def _walks_from(self, items: Ints) -> sparse.csr_array:
         """These rows of W."""

@@ -11,6 +11,7 @@ from evorec.core.kernels import kernel
 from evorec.core.settings import Positive
 from evorec.data import Ratings, Rows
 from evorec.models.linear.ease import EASE
+from evorec.models.linear.local_regressions import LocalRegressions
 from evorec.optimize import Range
 
 _REACH = 5  # beyond this many windows, a pair would weigh under 1%
@@ -25,17 +26,27 @@ class TimedEASE(EASE):
     items as one moment at the end of their history, and moves none of the others.
     """
 
-    regularization: Positive = 150.0
     window: Positive = 15.0
     """The number of places over which a pair's weight falls to 1/e."""
 
     in_short: ClassVar = "Like ease, but items picked close together in time count most."
     search_space: ClassVar = {"regularization": Range(50.0, 1000.0), "window": Range(5.0, 60.0)}
 
+    _DENSE_REGULARIZATION: ClassVar[float] = 150.0
+
+    def _regressions(self, k: int) -> LocalRegressions:
+        places = _places(self.ratings).transposed()
+        closeness = self._by_half_places()
+        return LocalRegressions(self.ratings, places, k, self._regularization, closeness=closeness)
+
+    def _by_half_places(self) -> Floats:
+        """A pair's weight for each distance within reach."""
+        return np.exp(-np.arange(int(2 * _REACH * self.window) + 1) / (2 * self.window))
+
     def _gram_rows(self) -> Callable[[Ints], Floats]:
         by_user = _places(self.ratings)
         by_item = by_user.transposed()
-        return lambda items: _closeness(by_item, by_user, items, self.window)
+        return lambda items: _closeness(by_item, by_user, items, self._by_half_places())
 
     def _changed_rows(self, previous: Self, users: Ints) -> list[sparse.csr_array]:
         # With s the new items and a the old ones' closeness to them, (a + s)² − a² is what is new.
@@ -69,15 +80,15 @@ def _places(ratings: Ratings) -> Rows:
 
 
 @kernel
-def _closeness(cells: Rows, histories: Rows, targets: Ints, window: float) -> Floats:
+def _closeness(cells: Rows, histories: Rows, targets: Ints, weights: Floats) -> Floats:
     """Both matrices hold places as values, and each user's history is in order of place."""
     out = np.zeros((len(targets), histories.width))
-    weights = np.exp(-np.arange(int(2 * _REACH * window) + 1) / (2 * window))  # by half places
+    reach = (len(weights) - 1) / 2
     for row, target in enumerate(targets):
         for cell in range(cells.starts[target], cells.starts[target + 1]):
             user, place = cells.columns[cell], cells.values[cell]
             start, stop = histories.starts[user], histories.starts[user + 1]
-            first = start + np.searchsorted(histories.values[start:stop], place - _REACH * window)
+            first = start + np.searchsorted(histories.values[start:stop], place - reach)
             for j in range(first, stop):
                 halves = int(2 * abs(histories.values[j] - place))
                 if halves >= len(weights):

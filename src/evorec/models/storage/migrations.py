@@ -32,6 +32,8 @@ def _models_from_1(stored: Any) -> Any:
             settings = {key: _models_from_1(value) for key, value in old_settings.items()}
             if name in _WITH_DISLIKED:  # the lowest ratings counted as any other that is not liked
                 settings["disliked"] = settings["unliked"]
+            if name in ("ease", "timed-ease"):
+                settings["neighbors"] = "all"
             if name == "blend":
                 settings["hindsight"] = True
             if name == "acga" and settings["reading"] == "practical":
