@@ -95,4 +95,5 @@ def own_scores(model: Model, histories: Histories) -> Floats:
     """People × items, with 0 for no opinion and no popularity mixed in."""
     if isinstance(model, RatingModel) and model.ranks_by_rating:
         return model.estimate_all(histories)
-    return np.nan_to_num(dense_scores(model, histories))
+    scores = dense_scores(model, histories)
+    return np.where(np.isfinite(scores), scores, 0)

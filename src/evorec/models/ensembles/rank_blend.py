@@ -6,9 +6,10 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from evorec.core.arrays import Bools, Floats, ratio
+from evorec.core.arrays import Bools, Floats
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count
+from evorec.core.simd import DOUBLES, load, splat, total
 from evorec.core.threads import map_blocks
 from evorec.core.topk import top_k
 from evorec.data import Histories, Ratings, sample_users
@@ -18,7 +19,7 @@ from evorec.models.base import Model
 from evorec.models.ensembles.base import Ensemble, Members, member_count
 from evorec.models.rating_model import own_scores
 from evorec.models.reasons import Reason
-from evorec.models.serving import Rules, Scores
+from evorec.models.serving import Scores
 from evorec.models.state import Array, Fitted
 from evorec.optimize import GAPSO, Box
 
@@ -52,11 +53,12 @@ class RankBlend(Ensemble):
         return pd.Series(self.member_weights, self.member_names, name="weight")
 
     def score_histories(self, histories: Histories) -> Scores:
-        return self._standardized(self.fitted, histories) @ self.member_weights
+        z = self._standardized(self.fitted, histories)
+        return np.einsum("m,pmi->pi", self.member_weights, z)
 
     def reason(self, history: Histories, item: int) -> Reason | None:
         """The reason of the member that adds most to the item's score, among those with one."""
-        shares = self.member_weights * self._standardized(self.fitted, history)[0, item]
+        shares = self.member_weights * self._standardized(self.fitted, history)[0, :, item]
         members = (self.fitted[m] for m in np.argsort(-shares) if shares[m] > 0)
         return next(filter(None, (member.reason(history, item) for member in members)), None)
 
@@ -87,11 +89,11 @@ class RankBlend(Ensemble):
 
         def candidates(part: slice) -> tuple[Floats, Bools]:
             z = self._standardized(members, train.histories.take(users[part]))
-            items = top_k(z.sum(axis=2), min(_CANDIDATES, train.n_items))[0]
+            items = top_k(z.sum(axis=1), min(_CANDIDATES, train.n_items))[0]
             people = np.arange(len(items))[:, None]
             is_relevant = relevant.by_user.take(users[part]).to_scipy().toarray() > 0
             hits = is_relevant[people, items] & (items >= 0)
-            return np.where(items[:, :, None] >= 0, z[people, items], np.nan), hits
+            return np.where(items[:, :, None] >= 0, z[people, :, items], np.nan), hits
 
         blocks = map_blocks(candidates, len(users), max(train.n_items, train.n_users))
         z, hits = map(np.concatenate, zip(*blocks, strict=True))
@@ -106,24 +108,49 @@ class RankBlend(Ensemble):
         return loss
 
     def _standardized(self, members: Sequence[Model], histories: Histories) -> Floats:
-        """People × items × members, with NaN for items that may not be listed."""
-        rules = Rules(members[0].ratings.item_counts > 0, self.repeats)
-        allowed = rules.applied(np.ones((len(histories), histories.width)), histories)
-        counted = ~np.isnan(allowed)
-        sizes = counted.sum(axis=1, keepdims=True)
-        columns = []
-        for member in members:
-            scores = np.where(counted, own_scores(member, histories), 0).astype(np.float64)
-            scores -= counted * ratio(scores.sum(axis=1, keepdims=True), sizes, 0)
-            spread = np.sqrt(ratio((scores**2).sum(axis=1, keepdims=True), sizes, 0))
-            columns.append(allowed * ratio(scores, spread, 0))
-        return np.stack(columns, axis=2)
+        """People × members × items, with NaN for items that may not be listed."""
+        counted = np.tile(members[0].ratings.item_counts > 0, (len(histories), 1))
+        if not self.repeats:
+            counted[histories.people, histories.items] = False
+        z = np.empty((len(histories), len(members), histories.width))
+        for place, member in enumerate(members):
+            _standardize(np.ascontiguousarray(own_scores(member, histories)), counted, z, place)
+        return z
+
+
+@kernel
+def _standardize(scores: Floats, counted: Bools, z: Floats, member: int) -> None:
+    """Write z[:, member]: 0 for scores that are all equal, and NaN for those that do not count."""
+    for person in range(len(scores)):
+        own = z[person, member]
+        counts = counted[person]
+        size = np.count_nonzero(counts)
+        for item, score in enumerate(scores[person]):
+            own[item] = score if counts[item] else 0.0
+        mean = _sum(own) / size
+        for item in range(len(own)):
+            own[item] = own[item] - mean if counts[item] else 0.0
+        spread = np.sqrt(_sum(own * own) / size)
+        scale = 1 / spread if spread > 0 else 0.0
+        for item in range(len(own)):
+            own[item] = own[item] * scale if counts[item] else np.nan
+
+
+@kernel
+def _sum(values: Floats) -> float:
+    """Added in lanes, which is several times as quick as one after another."""
+    whole = len(values) - len(values) % DOUBLES
+    sums = splat(0.0)
+    for start in range(0, whole, DOUBLES):
+        sums = sums + load(values, start)
+    return total(sums) + values[whole:].sum()
 
 
 @kernel
 def _gains(points: Floats, z: Floats, hits: Bools, discounts: Floats) -> Floats:
     """The discounted gain of each point for each user. z is users × members × candidates."""
-    gains, scores = np.zeros((len(points), len(z))), np.empty(z.shape[2])
+    gains = np.zeros((len(points), len(z)))
+    scores = np.empty(z.shape[2])
     for user in range(len(z)):
         relevant = np.flatnonzero(hits[user])
         for p, point in enumerate(points):
