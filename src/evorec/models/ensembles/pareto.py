@@ -10,13 +10,11 @@ from pydantic import InstanceOf
 
 from evorec.core import bitsets
 from evorec.core.arrays import Floats, Ints
-from evorec.core.bitsets import Bitset
 from evorec.core.deadline import check_deadline
 from evorec.core.kernels import kernel
 from evorec.core.parallel import parallel_map
 from evorec.core.settings import Count, Natural, Probability
-from evorec.core.threads import computed_once
-from evorec.data import Histories, Ratings
+from evorec.data import Histories, Ratings, Rows
 from evorec.metrics.discovery import self_information
 from evorec.models.base import Change, Model, list_length, stored_histories
 from evorec.models.ensembles.base import Composite, Members
@@ -92,6 +90,7 @@ class ParetoLists(Composite):
         count = max(self.candidates, 2 * n)
         lists = self.fitted_base.top_items(histories, count, rules or Rules.of(self))
         novelty = self_information(self.ratings)
+        slots = np.full(self.ratings.n_users, -1, np.int32)
         problems = {}
         for person, user in enumerate(own_users(self.ratings, histories)):
             listed = lists.items[person] >= 0
@@ -101,7 +100,7 @@ class ParetoLists(Composite):
                     items,
                     lists.scores[person, listed],
                     novelty[items],
-                    _cosine_distances(self._audiences, items),
+                    _cosine_distances(self.ratings.by_item, items, slots),
                     min(n, len(items)),
                     int(np.random.SeedSequence([self.seed, user + 1]).generate_state(1)[0]),
                 )
@@ -123,9 +122,6 @@ class ParetoLists(Composite):
     def reason(self, history: Histories, item: int) -> Reason | None:
         return self.fitted_base.reason(history, item)
 
-    def memory_needed(self, ratings: Ratings) -> float:
-        return super().memory_needed(ratings) + ratings.n_users * ratings.n_items / 8
-
     @property
     def lists_new_items(self) -> bool:  # type: ignore[override]
         return self.fitted_base.lists_new_items
@@ -145,11 +141,6 @@ class ParetoLists(Composite):
     def _similar(self, items: Ints) -> Scores:
         return self.fitted_base._similar(items)
 
-    @computed_once
-    def _audiences(self) -> Bitset:
-        rows = self.ratings.by_item
-        return bitsets.pack(rows.starts, rows.columns, rows.width)
-
     def _lists(self, histories: Histories, n: int, rules: Rules) -> Lists:
         lists = Lists.empty(len(histories), n)
         for person, problem, front in self.solutions(histories, n, rules):
@@ -165,11 +156,27 @@ def _solve(optimizer: NSGA2, sweep: int, evaluations: int, problem: ListProblem)
 
 
 @kernel
-def _cosine_distances(audiences: Bitset, items: Ints) -> Floats:
+def _cosine_distances(by_item: Rows, items: Ints, slots: Ints) -> Floats:
+    """Between these items' sets of users.
+
+    Only those users get a bit, whose number `slots` holds. It is −1 for everyone between calls.
+    """
+    sizes = by_item.starts[items + 1] - by_item.starts[items]
+    users = np.empty(min(sizes.sum(), len(slots)), np.int32)
+    audiences = np.zeros((len(items), (len(users) + 63) // 64), np.uint64)
+    count = 0
+    for place, item in enumerate(items):
+        audience = audiences[place]
+        for user in by_item.columns[by_item.starts[item] : by_item.starts[item + 1]]:
+            if slots[user] < 0:
+                slots[user] = count
+                users[count] = user
+                count += 1
+            bitsets.add(audience, slots[user])
+    slots[users[:count]] = -1
     out = np.zeros((len(items), len(items)))
-    sizes = np.array([bitsets.size(audiences[item]) for item in items])
     for a in range(len(items)):
         for b in range(a):
-            shared = bitsets.overlap(audiences[items[a]], audiences[items[b]])
+            shared = bitsets.overlap(audiences[a], audiences[b])
             out[a, b] = out[b, a] = 1 - shared / np.sqrt(max(sizes[a] * sizes[b], 1))
     return out
