@@ -77,10 +77,14 @@ class SVDPlusPlus(FactorModel):
 
     def _fit(self, ratings: Ratings) -> None:
         rows, users, learned = self.start(ratings)
+        # Laid out in the order of their visits, the users' rows come from memory in time.
+        rows = rows.take(users)
+        _reorder_users(learned, users)
         for _ in range(self.epochs):
             check_deadline()
-            squares = _epoch(rows, users, learned, np.float32(self.learning_rate), self.visits)
+            squares = _epoch(rows, learned, np.float32(self.learning_rate), self.visits)
             self._require_convergence(squares / len(ratings))
+        _reorder_users(learned, np.argsort(users))
         norms = 1 / np.sqrt(np.maximum(ratings.user_counts, 1))[:, None]
         p = learned.p + norms * (ratings.by_user.to_scipy() @ learned.y)
         self._require_convergence(0 * (p.sum() + learned.q.sum()))  # NaN from the last steps
@@ -90,8 +94,13 @@ class SVDPlusPlus(FactorModel):
         self._set_vectors(unit * p[:, used], learned.q[:, used], user_biases, item_biases)
 
 
+def _reorder_users(learned: Parameters, order: Ints) -> None:
+    for array in (learned.p, learned.user_biases, learned.user_penalties):
+        array[:] = array[order]
+
+
 @kernel
-def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visits: int) -> float:
+def _epoch(rows: Rows, learned: Parameters, rate: np.float32, visits: int) -> float:
     """One pass over the ratings. Returns the sum of the squared errors met on the way."""
     p, q, y, user_biases, item_biases, user_penalties, item_penalties = learned
     width, one, squares = p.shape[1], np.float32(1), 0.0
@@ -100,7 +109,7 @@ def _epoch(rows: Rows, users: Ints, learned: Parameters, rate: np.float32, visit
     gradient = aligned_zeros(width, np.float32)
     decays, scratch = rate * item_penalties, np.empty((3, len(q)), np.float32)
     for visit in range(visits):
-        for u in users:
+        for u in range(len(p)):
             first, count = rows.starts[u], rows.starts[u + 1] - rows.starts[u]
             start, stop = first + count * visit // visits, first + count * (visit + 1) // visits
             if start == stop:
