@@ -12,9 +12,7 @@ _MODELS = {
     "item-knn": make_model("item-knn", k=40),
     "bmf": make_model("bmf", factors=40, epochs=100),
     "svdpp": make_model("svdpp", factors=50, epochs=50),
-    # Like LensKit's implicit feedback, this finds neighbours by what they rated and not by how.
-    # It made better lists than the default similarity on validation ratings.
-    "top-10": make_model("user-knn", k=60, similarity="tanimoto", shrinkage=0),
+    "top-10": make_model("user-knn", k=60),
 }
 
 

@@ -8,6 +8,8 @@ from evorec import Ratings, make_model, metrics
 from evorec.core.errors import InputError
 from evorec.data import holdout
 from evorec.evaluation import evaluate, scored_ratings
+from evorec.evaluation.tuning import Training, tune
+from evorec.models.neighbors.knn import ItemKNN
 from evorec.similarity import Similarity, WeightedDifference
 from evorec.studies.gapso.published import PREDICTION_RULE
 from evorec.studies.invenire.matrices import mahout
@@ -148,9 +150,55 @@ def test_on_clicks_both_models_vote_by_the_cosine_of_sets(ratings):
         make_model("item-knn", similarity="pearson").fit(clicks)
 
 
-def test_a_newcomers_list_is_the_one_that_they_would_get_in_training(ratings):
+@pytest.mark.parametrize("settings", [{}, {"shrinkage": 7}, {"list_shrinkage": 2}])
+def test_default_lists_go_by_the_cosine_of_votes(ratings, settings):
+    votes = np.nan_to_num((ratings.by_user.to_dense(np.nan) - 1) / 4)
+
+    def nearest(rows, usual_shrinkage):
+        norms = np.linalg.norm(rows, axis=1)
+        divisors = np.outer(norms, norms) + settings.get("list_shrinkage", usual_shrinkage)
+        cosines = rows @ rows.T / divisors * (1 - np.eye(len(rows)))
+        return cosines * (np.argsort(np.argsort(-cosines, kind="stable")) < 5)
+
+    users = nearest(votes, 0)
+    expected = {
+        "item-knn": votes @ nearest(votes.T, 10),
+        "user-knn": users @ votes / users.sum(1)[:, None],
+    }
+    for name, scores in expected.items():
+        model = make_model(name, k=5, **settings).fit(ratings)
+        np.testing.assert_allclose(model.score_histories(ratings.histories).to_dense(), scores)
+
+
+@pytest.mark.parametrize("name", ["user-knn", "item-knn"])
+def test_the_default_predicts_as_pearson_baseline_does_and_lists_better(u1, name):
+    default = make_model(name).fit(u1.train)
+    named = make_model(name, similarity="pearson-baseline").fit(u1.train)
+    pairs = u1.test.to_frame()
+    np.testing.assert_array_equal(default.predict(pairs), named.predict(pairs))
+    ours, theirs = (metrics.ndcg(m.recommend(), u1.test.liked()).mean() for m in (default, named))
+    assert ours > theirs
+    assert name == "item-knn" or ours > 0.4172  # LensKit's, in benchmarks/peers.py
+
+
+@pytest.mark.parametrize(("columns", "setting"), [(2, "shrinkage"), (3, "list_shrinkage")])
+def test_tuning_tries_a_slight_shrinkage_for_lists(ratings, columns, setting):
+    tried = []
+
+    class Watched(ItemKNN):
+        def _fit(self, ratings):
+            tried.append(self.given().get(setting, np.inf))
+            super()._fit(ratings)
+
+    events = Ratings.from_frame(ratings.to_frame()[["user", "item", "rating"][:columns]])
+    tune(Watched(), Training.of(events), 8, tasks=["lists"])
+    assert min(tried) < 10
+
+
+@pytest.mark.parametrize("similarity", [None, "pearson"])
+def test_a_newcomers_list_is_the_one_that_they_would_get_in_training(ratings, similarity):
     frame = ratings.to_frame()
-    model = make_model("user-knn", similarity="pearson", k=9)
+    model = make_model("user-knn", similarity=similarity, k=9)
     expected = model.replace().fit(ratings).recommend(["u5"], 5)
     model.fit(Ratings.from_frame(frame[frame["user"] != "u5"]))
     pd.testing.assert_frame_equal(model.recommend_new(frame[frame["user"] == "u5"], 5), expected)

@@ -71,7 +71,8 @@ def tune(
     if trials < 1:
         raise InputError(f"Tuning needs at least one trial, not {trials}.")
     tasks = tasks or tasks_for(model, training.ratings)
-    space = {name: values for name, values in model.search_space.items() if name not in keep}
+    ranges = model.search_space_on(training.ratings)
+    space = {name: values for name, values in ranges.items() if name not in keep}
     first = model.replace().fit(training.inner)
     tried: list[dict[str, Any]] = [{}]
     losses: list[list[float]] = []

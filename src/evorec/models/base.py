@@ -195,6 +195,10 @@ class Model(Settings):
         """`explain` for one person who has events."""
         return None
 
+    def search_space_on(self, ratings: Ratings) -> Mapping[str, Any]:
+        """What tuning searches on these events, where the ranges depend on them."""
+        return self.search_space
+
     def memory_needed(self, ratings: Ratings) -> float:
         """The bytes of the largest arrays that grow faster than the ratings themselves."""
         return 0

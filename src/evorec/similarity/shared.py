@@ -1,4 +1,4 @@
-"""The cosine of two sets, for the pairs that share anything. Work follows those pairs."""
+"""The cosine of two vectors or sets, for the pairs that share anything. Work follows those."""
 
 import numpy as np
 
@@ -8,19 +8,32 @@ from evorec.data import Rows
 from evorec.data.products import sparse_product
 
 
-class SetCosine:
-    """|A ∩ B| / (√(|A|·|B|) + shrinkage), where the sets B are the columns of `members`."""
+class Cosine:
+    """a·b / (‖a‖·‖b‖ + shrinkage), where the vectors b are the columns of `members`."""
 
     def __init__(self, members: Rows, shrinkage: float = 0.0) -> None:
-        self._members = members.with_values(np.ones(len(members.columns)))
-        self._root_sizes = np.sqrt(np.bincount(members.columns, minlength=members.width))
+        self._members = self._weighted(members)
+        squares = np.bincount(members.columns, self._members.values**2, members.width)
+        self._norms = np.sqrt(squares)
         self._shrinkage = float(shrinkage)
 
-    def of(self, sets: Rows, skipped: Ints) -> Rows:
-        """Each of these sets against every B, with 0 at its own `skipped` one."""
-        shared = sparse_product(sets.with_values(np.ones(len(sets.columns))), self._members)
-        _to_cosines(shared, np.sqrt(sets.sizes), self._root_sizes, self._shrinkage, skipped)
+    def of(self, rows: Rows, skipped: Ints) -> Rows:
+        """Each of these rows against every b, with 0 at its own `skipped` one."""
+        rows = self._weighted(rows)
+        shared = sparse_product(rows, self._members)
+        norms = np.sqrt(np.bincount(rows.rows, rows.values**2, rows.height))
+        _to_cosines(shared, norms, self._norms, self._shrinkage, skipped)
         return shared
+
+    def _weighted(self, rows: Rows) -> Rows:
+        return rows
+
+
+class SetCosine(Cosine):
+    """|A ∩ B| / (√(|A|·|B|) + shrinkage): every cell counts as 1, whatever its value."""
+
+    def _weighted(self, rows: Rows) -> Rows:
+        return rows.with_values(np.ones(len(rows.columns)))
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Nearest neighbours under a chosen similarity measure."""
 
-from typing import ClassVar, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -20,21 +21,29 @@ from evorec.models.sparse_weights import affected_items, with_rows
 from evorec.models.state import Sparse
 from evorec.optimize import Range
 from evorec.similarity import CustomMeasure, Measure, Similarity
-from evorec.similarity.measures import MeasureSetting
-from evorec.similarity.shared import SetCosine
+from evorec.similarity.measures import OVERLAPS, MeasureSetting
+from evorec.similarity.shared import Cosine
 
-_COSINES = ("pearson-baseline", "cosine")
-_CLICK_MEASURES = (*_COSINES, "tanimoto", "loglikelihood")
+_COSINES = (None, "pearson-baseline", "cosine")
+_CLICK_MEASURES = (*_COSINES, *OVERLAPS)
 
 
 class KNN(NeighborModel):
-    """On clicks, either cosine is n/(√(a·b) + shrinkage), for sets of a and b that share n."""
+    """By default, predictions use `pearson-baseline`, and lists the cosine of two rows' votes.
 
-    similarity: MeasureSetting = "pearson-baseline"
-    """A measure of `evorec.similarity`, your own, or the cosine of the baseline's residuals."""
+    A vote is a rating's place on the scale, and 0 where there is none, so that cosine goes mostly
+    by what was rated. It is x·y/(‖x‖·‖y‖ + λ). On clicks it stands for either named cosine too.
+    """
+
+    similarity: MeasureSetting | None = None
+    """One measure for both predictions and lists: one of `evorec.similarity`, your own, or
+    `pearson-baseline`, the cosine of the baseline's residuals."""
     shrinkage: NonNegative | None = None
     """λ in (n − 1)/(n − 1 + λ), which multiplies a similarity on n ratings; 0 means none. On
-    ratings it is 400 for users and 1,000 for items by default, and on clicks 10."""
+    ratings it is 400 for users and 1,000 for items by default. On clicks it is 10, and is also
+    the λ of the cosine of votes."""
+    list_shrinkage: NonNegative = 0.0
+    """λ in the cosine of votes on ratings, where `shrinkage` is then for predictions alone."""
 
     takes_clicks: ClassVar[bool] = True
     search_space: ClassVar = {"k": Range(15, 200), "shrinkage": Range(25.0, 3000.0)}
@@ -42,6 +51,16 @@ class KNN(NeighborModel):
 
     _RATING_SHRINKAGE: ClassVar[float] = 400.0
     _CLICK_SHRINKAGE: ClassVar[float] = 10.0
+    # These measures already favour the pairs that share much, as all do on clicks.
+    _WEIGHING_OVERLAP: ClassVar = (*OVERLAPS, "jmsd", "pip")
+    _SLIGHT_SHRINKAGES: ClassVar = Range(0.5, 300.0)
+
+    def search_space_on(self, ratings: Ratings) -> Mapping[str, Any]:
+        if ratings.clicks or self.similarity in self._WEIGHING_OVERLAP:
+            return {**self.search_space, "shrinkage": self._SLIGHT_SHRINKAGES}
+        if self.similarity is None:
+            return {**self.search_space, "list_shrinkage": self._SLIGHT_SHRINKAGES}
+        return self.search_space
 
     def _fit(self, ratings: Ratings) -> None:
         takes_clicks = isinstance(self.similarity, CustomMeasure)
@@ -57,17 +76,22 @@ class KNN(NeighborModel):
         return usual if self.shrinkage is None else self.shrinkage
 
     @property
-    def _compares_sets(self) -> bool:
-        return self.ratings.clicks and self.similarity in _COSINES
+    def _compares_votes(self) -> bool:
+        """Whether lists find their neighbours by `_vote_cosine`."""
+        return self.similarity is None or (self.ratings.clicks and self.similarity in _COSINES)
 
     @computed_once
-    def _set_cosine(self) -> SetCosine:
+    def _vote_cosine(self) -> Cosine:
         members = self.ratings.by_user if self.between_items else self.ratings.by_item
-        return SetCosine(members, self._shrinkage)
+        shrinkage = self._shrinkage if self.ratings.clicks else self.list_shrinkage
+        return Cosine(self._votes(members), shrinkage)
+
+    def _nearest_by_votes(self, rated: Rows, own: Ints) -> Rows:
+        return keep_strongest(self._vote_cosine.of(self._votes(rated), own), self.k)
 
     def _make_similarity(self) -> Similarity:
         measure: Measure
-        if self.similarity == "pearson-baseline":
+        if self.similarity is None or self.similarity == "pearson-baseline":
             measure = "cosine"
             users, items = self._residuals_by_user, self._residuals_by_item
         else:
@@ -94,10 +118,9 @@ class UserKNN(KNN):
         return self.baseline.user_residuals(histories.rated, biases)
 
     def _nearest_users(self, histories: Histories) -> Rows:
-        if not self._compares_sets:
-            return super()._nearest_users(histories)
-        cosines = self._set_cosine.of(histories.rated, own_users(self.ratings, histories))
-        return keep_strongest(cosines, self.k)
+        if self._compares_votes:
+            return self._nearest_by_votes(histories.rated, own_users(self.ratings, histories))
+        return super()._nearest_users(histories)
 
 
 class ItemKNN(KNN):
@@ -108,6 +131,7 @@ class ItemKNN(KNN):
     """
 
     k: Count = 60
+    list_shrinkage: NonNegative = 10.0
 
     in_short: ClassVar = "The items most like those that this person has."
     between_items: ClassVar[bool] = True
@@ -148,11 +172,10 @@ class ItemKNN(KNN):
     def _nearest_items(self, items: Ints) -> sparse.csr_array:
         def block(part: slice) -> Rows:
             own = items[part]
-            if self._compares_sets:
-                cosines = self._set_cosine.of(self.ratings.by_item.take(own), own)
-                return keep_strongest(cosines, self.k)
+            if self._compares_votes:
+                return self._nearest_by_votes(self.ratings.by_item.take(own), own)
             return self._similarity.nearest(own, self.k)
 
-        width = 1 if self._compares_sets else self._similarity.usual_width
+        width = 1 if self._compares_votes else self._similarity.usual_width
         nearest = Rows.stacked(map_blocks(block, len(items), width, max_rows=64))
         return nearest.to_scipy(nearest.values)
