@@ -14,6 +14,7 @@ from scipy import sparse
 
 from evorec import Ratings, fca
 from evorec.core.errors import InputError
+from evorec.fca.sets import Sets
 
 TABLES = arrays(bool, st.tuples(st.integers(1, 7), st.integers(1, 5)), fill=st.nothing())
 ANIMALS = pd.DataFrame(
@@ -122,6 +123,6 @@ def test_stability_of_large_extents_and_of_chosen_concepts():
     context = fca.Context.from_matrix([[1, 1]] * 2000 + [[1, 0]] * 2)
     concepts = fca.lattice(context)
     assert fca.stability(concepts).tolist() == [0.75, 1]
-    assert fca.stability(fca.Concepts(context, concepts.extents[:1])).tolist() == [0.75]
+    assert fca.stability(fca.Concepts(context, Sets.of([concepts[0].extent]))).tolist() == [0.75]
     with pytest.raises(InputError, match="approximate"):
-        fca.stability(fca.Concepts(context, concepts.extents[:1] & np.uint64(1)))
+        fca.stability(fca.Concepts(context, Sets.of([[0]])))

@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 
 from evorec import fca
 from evorec.core.errors import InputError, TooLargeError
+from evorec.fca import sets
+from evorec.fca.heuristic import greedy_extent
 from evorec.studies.concepts import example
 from tests.synthetic import matrices
 
@@ -86,6 +88,39 @@ def test_grhc_matches_its_description(table, alpha):
     assert sorted(c.extent for c in fca.grhc(fca.Context.from_matrix(table), alpha)) == sorted(
         expected
     )
+
+
+def test_grhc_gives_each_of_many_users_the_extent_that_they_get_alone():
+    table = np.random.default_rng(0).random((1200, 30)) < 0.6 / np.arange(1, 31)
+    context = fca.Context.from_matrix(table)
+    alone = [tuple(greedy_extent(context, np.flatnonzero(row), 3)) for row in table if row.any()]
+    concepts = fca.grhc(context, 3)
+    assert [concept.extent for concept in concepts] == list(dict.fromkeys(alone))
+    for concept, intent in zip(concepts, concepts.intents.each(), strict=True):
+        assert intent.tolist() == np.flatnonzero(table[list(concept.extent)].all(axis=0)).tolist()
+
+
+@given(tables)
+def test_an_absent_user_counts_as_having_nothing(table):
+    items = np.flatnonzero(table[0])
+    without = table.copy()
+    without[0] = False
+    found = greedy_extent(fca.Context.from_matrix(table), items, 2, absent=0)
+    assert found.tolist() == greedy_extent(fca.Context.from_matrix(without), items, 2).tolist()
+
+
+def test_sets_with_one_hash_stay_distinct():
+    given = [[0, 1_000_010], [1, 7], [], [1, 7], [0, 1_000_010], []]
+    assert [row.tolist() for row in sets.distinct(sets.Sets.of(given)).each()] == given[:3]
+
+
+def test_best_confidences_over_many_items_and_in_large_concepts():
+    table = np.random.default_rng(0).random((600, 140)) < np.linspace(1, 0.1, 140)
+    extents = [range(600), range(0, 600, 7), [5]]
+    concepts = fca.Concepts(fca.Context.from_matrix(table), sets.Sets.of(extents))
+    everyone, some = (table[extent].sum(axis=0) / (len(extent) - 1) for extent in extents[:2])
+    best = fca.best_confidences(concepts)
+    np.testing.assert_allclose(best[[5, 7]], [everyone, np.maximum(everyone, some)], 1e-6)
 
 
 def slow_children(table, parents, similarity, rules):

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,11 @@ from scipy.spatial.distance import cdist
 
 from evorec import fca, make_model
 from evorec.core.errors import InputError
+from evorec.data import Ratings
+from evorec.data.synthetic import long_tail_events
 from evorec.evaluation import evaluate
 from evorec.fca.genetic import outsiders_brood
+from evorec.fca.sets import Sets
 from evorec.models.rating_model import own_scores
 from tests.synthetic import small
 
@@ -83,7 +88,7 @@ def test_a_newcomer_breeds_the_child_that_they_would_in_training(has):
     context = fca.Context.from_matrix(has)
     parents = fca.grhc(context, 3)
     inside = fca.acga(parents, lambda users: similarity[users], rules)
-    own = parents.extents[parents.holders.row(last)[0]] & ~np.uint64(1 << last)
+    own = Sets.of(parent.extent[:-1] for parent in parents if last in parent.extent)
     row = np.append(similarity[last, :-1], 0)
     brood = outsiders_brood(fca.Concepts(context, own), np.flatnonzero(has[last]), row, rules)
     outside = {(*child.extent, last) for child in fca.Concepts(context, brood)}
@@ -115,6 +120,43 @@ def test_reasons_are_true(ratings, name):
         assert set(reason.items) == set.intersection(*items_of[[user, *reason.users]])
         assert reason.supporters == sum(item in items for items in items_of[list(reason.users)]) > 0
         assert f"{reason.supporters} of the {len(reason.users)} people" in str(reason)
+
+
+@pytest.mark.parametrize("kind", ["max", "weighted"])
+def test_confidences_match_their_formula_on_sparse_data(kind):
+    """Here few people vote, and `max` keeps no table."""
+    rng = np.random.default_rng(0)
+    users = np.repeat(np.arange(700), 3)
+    items = (users + rng.integers(8, size=len(users))) % 700
+    ratings = Ratings.from_frame(pd.DataFrame({"user": users, "item": items}).drop_duplicates())
+    has = ratings.by_user.to_scipy().toarray() > 0
+    model = make_model("grhc", alpha=1, confidence=kind).fit(ratings)
+    concepts = list(model.concepts)
+    judged = [c.extent[0] for c in concepts if len(c.extent) > 1][:20]
+    assert len(judged) == 20
+    for user in judged:
+        shares, similarity = confidences(has, concepts, user)
+        expected = shares.max(axis=0) if kind == "max" else np.average(shares, 0, similarity**8)
+        np.testing.assert_allclose(np.nan_to_num(scores_of(model, user)), expected)
+
+
+@pytest.mark.parametrize("name", ["grhc", "acga"])
+def test_memory_follows_the_events_and_is_foreseen(name):
+    def peak_and_forecast(size):
+        ratings = Ratings.from_frame(long_tail_events(size, size // 2, 10 * size))
+        model = make_model(name)
+        forecast = model.memory_needed(ratings)
+        tracemalloc.start()
+        model.fit(ratings).recommend(ratings.user_ids.labels[:1])
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak, forecast
+
+    peak_and_forecast(100)  # compiles
+    before, _ = peak_and_forecast(400)
+    peak, forecast = peak_and_forecast(4000)
+    assert peak < 20 * before
+    assert peak / 4 < forecast < 4 * peak
 
 
 def test_default_lists_on_u1(u1):

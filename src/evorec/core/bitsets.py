@@ -38,15 +38,27 @@ def pack(starts: Ints, numbers: Ints, width: int) -> Bitset:
 @kernel
 def full(width: int) -> Bitset:
     """The set of all numbers below `width`."""
-    bits = np.zeros((width + 63) // 64, np.uint64)
-    for number in range(width):
-        add(bits, number)
+    bits = np.full((width + 63) // 64, ~np.uint64(0))
+    if width % 64:
+        bits[-1] >>= np.uint64(64 - width % 64)
     return bits
 
 
 @kernel
 def add(bits: Bitset, number: int) -> None:
     bits[number >> 6] |= np.uint64(1) << np.uint64(number & 63)
+
+
+@kernel
+def add_places(bits: Bitset, numbers: Ints, places: Ints, scratch: Ints) -> None:
+    """Add each number's place, unless that is −1. `scratch` must be longer than the set can be."""
+    found = 0
+    for number in numbers:  # with no branch, which the processor could not predict
+        place = places[np.uint32(number)]
+        scratch[np.uint32(found)] = place
+        found += place >= 0
+    for j in range(found):
+        bits[np.uint32(scratch[j] >> 6)] |= np.uint64(1) << np.uint64(scratch[j] & 63)
 
 
 @kernel
@@ -71,27 +83,12 @@ def size(bits: Bitset) -> int:
 @kernel
 def members(bits: Bitset) -> Ints:
     """The numbers in a set, ascending."""
-    out, found = np.empty(size(bits), np.int32), 0
+    out = np.empty(size(bits), np.int32)
+    found = 0
     for word in range(len(bits)):
         rest = bits[word]
         while rest:
             out[found] = 64 * word + lowest(rest)
-            rest, found = rest & (rest - np.uint64(1)), found + 1
+            rest &= rest - np.uint64(1)
+            found += 1
     return out
-
-
-@kernel
-def intersection(sets: Bitset, chosen: Ints, everything: Bitset) -> Bitset:
-    """What all the chosen sets have in common. With none chosen, that is `everything`."""
-    common = everything.copy()
-    for row in chosen:
-        bits = sets[row]
-        for word in range(len(common)):
-            common[word] &= bits[word]
-    return common
-
-
-def distinct(sets: Bitset) -> Bitset:
-    """Each set once, in order of first appearance."""
-    keys = np.ascontiguousarray(sets).view(f"V{sets.shape[1] * 8}")[:, 0]
-    return sets[np.sort(np.unique(keys, return_index=True)[1])]

@@ -1,4 +1,4 @@
-"""Formal concept analysis on bitsets. Users and items are row and column numbers.
+"""Formal concept analysis. Users and items are row and column numbers.
 
 >>> context = Context.from_matrix([[1, 1, 0], [1, 1, 1], [0, 1, 1]])
 >>> context.concept_of_items([0])

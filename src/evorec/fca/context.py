@@ -9,12 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evorec.core import bitsets
-from evorec.core.arrays import Ints, offsets
-from evorec.core.bitsets import Bitset
 from evorec.core.errors import InputError
-from evorec.core.kernels import kernel
 from evorec.data import Ratings, Rows
+from evorec.fca.sets import Sets, intersections
 
 
 class Concept(NamedTuple):
@@ -27,14 +24,12 @@ class Concept(NamedTuple):
 class _Incidence(NamedTuple):
     """What kernels see of a context."""
 
-    items_of: Bitset
-    users_of: Bitset
-    all_users: Bitset
-    all_items: Bitset
+    items_of: Sets
+    users_of: Sets
 
 
 class Context(_Incidence):
-    """Each user's items and each item's users, and the sets of all users and of all items.
+    """Each user's items and each item's users.
 
     Methods speak in row and column numbers, for which `user_labels` and `item_labels` hold names.
     """
@@ -63,19 +58,17 @@ class Context(_Incidence):
 
     @classmethod
     def _from_rows(cls, by_user: Rows, by_item: Rows) -> Self:
-        items_of = bitsets.pack(by_user.starts, by_user.columns, by_user.width)
-        users_of = bitsets.pack(by_item.starts, by_item.columns, by_item.width)
-        return cls(items_of, users_of, bitsets.full(by_item.width), bitsets.full(by_user.width))
+        return cls(Sets(by_user.starts, by_user.columns), Sets(by_item.starts, by_item.columns))
 
     @cached_property
     def user_labels(self) -> pd.Index:
         """The name of each row, or else its number."""
-        return pd.RangeIndex(len(self.items_of))
+        return pd.RangeIndex(self.items_of.height)
 
     @cached_property
     def item_labels(self) -> pd.Index:
         """The name of each column, or else its number."""
-        return pd.RangeIndex(len(self.users_of))
+        return pd.RangeIndex(self.users_of.height)
 
     def labeled(self, concept: Concept) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """A concept's users and its items, by their labels."""
@@ -85,11 +78,11 @@ class Context(_Incidence):
 
     def common_items(self, users: Iterable[int]) -> tuple[int, ...]:
         """E*: the items that all these users have."""
-        return _derive(self.items_of, users, self.all_items)
+        return _derive(self.items_of, self.users_of, users)
 
     def common_users(self, items: Iterable[int]) -> tuple[int, ...]:
         """I*: the users who have all these items."""
-        return _derive(self.users_of, items, self.all_users)
+        return _derive(self.users_of, self.items_of, items)
 
     def concept_of_items(self, items: Iterable[int]) -> Concept:
         """The formal concept (I*, I**)."""
@@ -106,13 +99,13 @@ class Concepts:
     """A sequence of concepts, held as their extents. Intents follow from the context."""
 
     context: Context
-    extents: Bitset
+    extents: Sets
 
     def __len__(self) -> int:
-        return len(self.extents)
+        return self.extents.height
 
     def __getitem__(self, number: int) -> Concept:
-        return self.context.concept_of_users(bitsets.members(self.extents[number]).tolist())
+        return self.context.concept_of_users(self.extents.row(range(len(self))[number]).tolist())
 
     def __iter__(self) -> Iterator[Concept]:
         return (self[number] for number in range(len(self)))
@@ -125,22 +118,14 @@ class Concepts:
         return pd.DataFrame(map(self.context.labeled, self), columns=["users", "items"])
 
     @cached_property
-    def members(self) -> Rows:
-        """A row of users for each concept."""
-        return _as_rows(self.extents, len(self.context.items_of))
+    def intents(self) -> Sets:
+        """The items of each concept."""
+        return intersections(self.context.items_of, self.context.users_of, self.extents)
 
     @cached_property
-    def intents(self) -> Rows:
-        """A row of items for each concept."""
-        return _as_rows(_intents(self.context, self.extents), len(self.context.users_of))
-
-    @cached_property
-    def holders(self) -> Rows:
-        """For each user, a row of the concepts that hold them."""
-        members = self.members
-        flipped = members.to_scipy(np.ones(len(members.columns), bool)).tocsc()
-        starts, concepts = flipped.indptr.astype(np.int64), flipped.indices.astype(np.int32)
-        return Rows(starts, concepts, np.zeros(0), len(self))
+    def holders(self) -> Sets:
+        """For each user, the concepts that hold them."""
+        return Sets.from_scipy(self.extents.to_scipy(self.context.items_of.height).tocsc())
 
 
 def _nonzero_cells(matrix: Any) -> sparse.coo_array:
@@ -157,32 +142,8 @@ def _nonzero_cells(matrix: Any) -> sparse.coo_array:
     return cells
 
 
-def _derive(sets: Bitset, numbers: Iterable[int], everything: Bitset) -> tuple[int, ...]:
+def _derive(sets: Sets, transposed: Sets, numbers: Iterable[int]) -> tuple[int, ...]:
     chosen = np.fromiter(numbers, np.int32)
-    if ((chosen < 0) | (chosen >= len(sets))).any():
-        raise InputError(f"Expected numbers from 0 to {len(sets) - 1}, not {chosen.tolist()}.")
-    return tuple(bitsets.members(bitsets.intersection(sets, chosen, everything)).tolist())
-
-
-def _as_rows(sets: Bitset, width: int) -> Rows:
-    starts = offsets(np.bitwise_count(sets).sum(axis=1, dtype=np.int64))
-    return Rows(starts, _all_members(sets, starts), np.zeros(0), width)
-
-
-@kernel
-def _intents(context: Context, extents: Bitset) -> Bitset:
-    intents = np.empty((len(extents), len(context.all_items)), np.uint64)
-    for concept, extent in enumerate(extents):
-        common = bitsets.intersection(context.items_of, bitsets.members(extent), context.all_items)
-        for word, bits in enumerate(common):
-            intents[concept, word] = bits
-    return intents
-
-
-@kernel
-def _all_members(extents: Bitset, starts: Ints) -> Ints:
-    users = np.empty(starts[-1], np.int32)
-    for concept, extent in enumerate(extents):
-        for j, user in enumerate(bitsets.members(extent)):
-            users[starts[concept] + j] = user
-    return users
+    if ((chosen < 0) | (chosen >= sets.height)).any():
+        raise InputError(f"Expected numbers from 0 to {sets.height - 1}, not {chosen.tolist()}.")
+    return tuple(intersections(sets, transposed, Sets.of([np.unique(chosen)])).numbers.tolist())

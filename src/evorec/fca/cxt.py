@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evorec.core import bitsets
 from evorec.core.errors import InputError
 from evorec.core.files import write_atomically
 from evorec.fca.context import Context
@@ -54,10 +53,10 @@ def write_cxt(context: Context, path: str | Path) -> None:
     for name in names:
         if "\n" in name or "\r" in name:
             raise InputError(f"A name in a .cxt file is one line, and {name!r} is not.")
-    width = len(context.users_of)
-    lines = ["B", "", str(len(context.items_of)), str(width), "", *names]
-    for items in context.items_of:
+    width = context.users_of.height
+    lines = ["B", "", str(context.items_of.height), str(width), "", *names]
+    for items in context.items_of.each():
         marks = np.full(width, b".")
-        marks[bitsets.members(items)] = b"X"
+        marks[items] = b"X"
         lines.append(marks.tobytes().decode())
     write_atomically(Path(path).expanduser(), "\n".join([*lines, ""]))

@@ -4,21 +4,28 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evorec.core import bitsets
+from evorec.core.bitsets import Bitset
 from evorec.core.errors import TooLargeError
 from evorec.fca.context import Concept, Concepts, Context
+from evorec.fca.sets import Sets
 
 
 def lattice(context: Context, limit: int = 100_000) -> Concepts:
-    """Every formal concept, largest extent first. Refuses as soon as there are over `limit`.
+    """Every formal concept, largest extent first. Refuses as soon as there are over `limit`."""
+    return Concepts(context, Sets.of(map(bitsets.members, all_extents(context, limit))))
 
-    The extents are exactly the intersections of items' users, so each item in turn is intersected
-    with all the extents so far. Their number can grow exponentially with the context.
+
+def all_extents(context: Context, limit: int) -> Bitset:
+    """The extents of `lattice`, as bitsets.
+
+    They are exactly the intersections of items' users, so each item in turn is intersected with
+    all the extents so far. Their number can grow exponentially with the context.
     """
-    everyone, *columns = (
-        int.from_bytes(bits.tobytes(), "little") for bits in (context.all_users, *context.users_of)
-    )
-    extents = {everyone}
-    for column in columns:
+    users = context.items_of.height
+    extents = {(1 << users) - 1}
+    for owners in context.users_of.each():
+        column = int.from_bytes(bitsets.pack(*Sets.of([owners]), users).tobytes(), "little")
         extents |= {extent & column for extent in extents}
         if len(extents) > limit:
             raise TooLargeError(
@@ -26,8 +33,8 @@ def lattice(context: Context, limit: int = 100_000) -> Concepts:
                 "Use a smaller context, a higher limit, or grhc."
             )
     ordered = sorted(extents, key=lambda extent: (-extent.bit_count(), extent))
-    packed = b"".join(extent.to_bytes(context.all_users.nbytes, "little") for extent in ordered)
-    return Concepts(context, np.frombuffer(packed, np.uint64).reshape(len(ordered), -1).copy())
+    packed = b"".join(extent.to_bytes((users + 63) // 64 * 8, "little") for extent in ordered)
+    return np.frombuffer(packed, np.uint64).reshape(len(ordered), -1).copy()
 
 
 def covers(concepts: Sequence[Concept]) -> list[tuple[int, int]]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from evorec.core import bitsets
 from evorec.core.arrays import Floats
 from evorec.core.errors import InputError
 from evorec.fca.context import Concepts
-from evorec.fca.enumeration import lattice
+from evorec.fca.enumeration import all_extents
 
 
 def stability(concepts: Concepts, limit: int = 100_000) -> Floats:
@@ -15,9 +16,10 @@ def stability(concepts: Concepts, limit: int = 100_000) -> Floats:
     it, so a concept's count is 2^|E| less the counts of all those below. That takes the whole
     lattice, which `limit` bounds, and time in the square of its size.
     """
-    extents = lattice(concepts.context, limit).extents[::-1]  # smallest first
+    extents = all_extents(concepts.context, limit)[::-1]  # smallest first
     places = {extent.tobytes(): place for place, extent in enumerate(extents)}
-    wanted = [places.get(extent.tobytes()) for extent in concepts.extents]
+    given = bitsets.pack(*concepts.extents, concepts.context.items_of.height)
+    wanted = [places.get(extent.tobytes()) for extent in given]
     if None in wanted:
         raise InputError(
             f"Stability is for formal concepts, and number {wanted.index(None)} is approximate."

@@ -5,17 +5,17 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from evorec import fca
-from evorec.core import bitsets
 from evorec.core.arrays import Bools, Floats, Ints
-from evorec.core.bitsets import Bitset
 from evorec.core.settings import Count
 from evorec.core.threads import computed_once
-from evorec.data import Ratings
+from evorec.data import Ratings, Rows
 from evorec.fca.genetic import outsiders_brood
 from evorec.fca.racs import nearest_fitting
+from evorec.fca.sets import Sets, distinct
 from evorec.models.base import Change
+from evorec.models.concepts.extents import Extents, as_sets
 from evorec.models.concepts.grhc import GRHC, Membership
-from evorec.models.state import Array, Bitsets
+from evorec.models.state import Array
 from evorec.optimize import Range
 from evorec.similarity.corated import mean_absolute_difference
 
@@ -50,32 +50,34 @@ class ACGA(GRHC):
         "power": Range(4.0, 16.0),
     }
     state: ClassVar = {
-        "extents": Bitsets("concepts", "users"),
-        "parent_extents": Bitsets("parents", "users"),
+        "extents": Extents("concepts", "users"),
+        "parent_extents": Extents("parents", "users"),
         "placed": Array("users"),
     }
 
     def breed(self, parents: fca.Concepts) -> fca.Concepts:
         """One generation of children."""
         practical = self.reading == "practical"
-        return fca.acga(
-            parents, self._similarities if practical else self._differences, self._rules
-        )
+        return fca.acga(parents, self._jaccards if practical else self._differences, self._rules)
 
-    def memory_needed(self, ratings: Ratings) -> float:
-        parents = self.max_parents or ratings.n_users / 10
-        broods = self.children if self.reading == "practical" else parents**2 / 2
-        return super().memory_needed(ratings) + broods * ratings.n_users**2 / 4
+    def _members_needed(self, ratings: Ratings) -> float:
+        in_parents = super()._members_needed(ratings)
+        held_by = in_parents / ratings.n_users
+        parents = min(self.max_parents or held_by, held_by)
+        brood = self.children if self.reading == "practical" else parents**2 / 2
+        # A child is filled up to β, or is the overlap of two parents: about a quarter of either.
+        return in_parents + brood * (self.beta * ratings.n_users + in_parents / 4)
 
     def _fit(self, ratings: Ratings) -> None:
         parents = fca.grhc(self._context, self.alpha)
-        self.extents = self.breed(parents).extents
-        self.parent_extents = parents.extents[: None if self.reading == "practical" else 0]
+        self.extents = self._stored(self.breed(parents).extents)
+        reserve = parents.extents if self.reading == "practical" else Sets.of([])
+        self.parent_extents = self._stored(reserve)
 
     def _update(self, previous: Self, change: Change) -> None:
         super()._update(previous, change)
         if change.small:
-            self.parent_extents = self._widened(previous.parent_extents)
+            self.parent_extents = self._stored(previous._parents.extents)
 
     @computed_once
     def _rules(self) -> fca.Breeding:
@@ -93,16 +95,20 @@ class ACGA(GRHC):
             local_parent=mutation == "guided",
         )
 
-    def _newcomers_own(self, items: Ints, others: Bitset, similarity: Floats, user: int) -> Bitset:
-        parent = super()._newcomers_own(items, others, similarity, user)
+    def _newcomers_own(self, items: Ints, similarity: Floats, user: int) -> list[Ints]:
+        parent = super()._newcomers_own(items, similarity, user)
         if self.reading == "literal":
             return parent
         count = self.max_parents or len(self._parents)
-        joined = nearest_fitting(self._parents, items, similarity, user, count) & others
-        parents = fca.Concepts(self._context, bitsets.distinct(np.vstack((joined, parent))))
-        similarity = np.where(np.arange(len(similarity)) == user, 0, similarity)
-        children = outsiders_brood(parents, items, similarity, self._rules)
-        return children if len(children) else parent
+        joined = nearest_fitting(self._parents, items, similarity, user, count)
+        parents = fca.Concepts(self._context, distinct(Sets.of([*joined, *parent])))
+        if user >= 0:
+            similarity = similarity.copy()
+            similarity[user] = 0
+        return list(outsiders_brood(parents, items, similarity, self._rules).each()) or parent
+
+    def _jaccards(self, users: Ints) -> Rows:
+        return self._similarities(self.ratings.by_user.take(users))
 
     def _differences(self, users: Ints) -> Floats:
         differences = mean_absolute_difference(self.ratings.by_user, self.ratings.by_item, users)[0]
@@ -110,17 +116,19 @@ class ACGA(GRHC):
 
     @computed_once
     def _parents(self) -> fca.Concepts:
-        return fca.Concepts(self._context, self.parent_extents)
+        return fca.Concepts(self._context, as_sets(self.parent_extents))
 
     @computed_once
     def _in_no_child(self) -> Bools:
-        return np.bincount(self.concepts.members.columns, minlength=self.ratings.n_users) == 0
+        return np.bincount(self.concepts.extents.numbers, minlength=self.ratings.n_users) == 0
 
     def _held_by(self, user: int) -> Membership:
         concepts = self._parents if self._in_no_child[user] else self.concepts
-        return Membership(concepts, concepts.holders.row(user)[0], user)
+        return Membership(concepts, concepts.holders.row(user), user)
 
     @computed_once
     def _best_confidences(self) -> Floats:
-        from_parents = fca.best_confidences(self._parents, self._in_no_child)
-        return np.maximum(fca.best_confidences(self.concepts), from_parents)
+        best = fca.best_confidences(self.concepts)
+        if len(self._parents) and self._in_no_child.any():
+            return np.maximum(best, fca.best_confidences(self._parents, self._in_no_child))
+        return best

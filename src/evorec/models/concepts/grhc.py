@@ -1,5 +1,6 @@
 """Recommendations from formal concepts, which explain themselves."""
 
+from collections.abc import Iterator
 from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -7,27 +8,33 @@ import pandas as pd
 from scipy import sparse
 
 from evorec import fca
-from evorec.core import bitsets
 from evorec.core.arrays import Bools, Floats, Ints, offsets
-from evorec.core.bitsets import Bitset
 from evorec.core.errors import InputError
 from evorec.core.settings import Count, NonNegative
 from evorec.core.threads import computed_once, map_blocks
 from evorec.data import Histories, Ratings, Rows
+from evorec.data.products import sparse_product
 from evorec.fca.genetic import extent_similarities
-from evorec.fca.heuristic import greedy_extent
+from evorec.fca.heuristic import forecast_members, greedy_extent
 from evorec.fca.racs import concept_weights, nearest_fitting, voter_weights
+from evorec.fca.sets import Sets, distinct
 from evorec.models.base import Change, Model
 from evorec.models.concepts.categories import CategoryTastes, require_categories
+from evorec.models.concepts.extents import Extents, Stored, as_sets
+from evorec.models.concepts.jaccard import Jaccard, dense_rows
 from evorec.models.identities import identical_users, own_users
 from evorec.models.reasons import Reason
-from evorec.models.serving import Rules, Scores
-from evorec.models.state import Array, Bitsets
+from evorec.models.serving import Rules, Scores, as_dense
+from evorec.models.state import Array
 from evorec.optimize import Range
-from evorec.similarity import Similarity
 
 _AT_GAMMA = 1e-7  # confidences are stored as singles, and one exactly at γ must pass
 _JOINED = 50  # the concepts that a newcomer joins: others would have next to no weight
+_TABLE_CELLS = 100  # for each event: `max` keeps a table of users × items if it is no larger
+_SIDE_BY_SIDE = 3  # how many votes a dense product adds in the time that a sparse one adds one
+_EVENT_BYTES = 24  # its weight in a similarity, and in a vote both by user and by item
+_CELL_BYTES = 12  # three tables of singles, while one is built
+_MEMBER_BYTES = 16  # for one user in one extent: listed both ways, and copied while that is built
 
 
 class Membership(NamedTuple):
@@ -60,12 +67,12 @@ class GRHC(Model):
     in_short: ClassVar = "What groups of people who share items with this person also have."
     search_space: ClassVar = {"alpha": Range(2, 8), "power": Range(4.0, 24.0)}
     serving_settings: ClassVar = Model.serving_settings | {"confidence", "power"}
-    state: ClassVar = {"extents": Bitsets("concepts", "users"), "placed": Array("users")}
+    state: ClassVar = {"extents": Extents("concepts", "users"), "placed": Array("users")}
 
     @computed_once
     def concepts(self) -> fca.Concepts:
         """The concepts that were learned, in the codes of the training ratings."""
-        return fca.Concepts(self._context, self.extents)
+        return fca.Concepts(self._context, as_sets(self.extents))
 
     @computed_once
     def placed(self) -> Bools:
@@ -82,7 +89,8 @@ class GRHC(Model):
 
         def passing(part: slice) -> pd.DataFrame:
             histories = ratings.histories.take(users[part])
-            scores = rules.applied(self._confidences(histories), histories)
+            confidences = as_dense(self.score_histories(histories), len(histories))
+            scores = rules.applied(confidences, histories)
             people, items = np.nonzero(scores >= gamma - _AT_GAMMA)
             columns = {
                 "user": ratings.user_ids.labels[histories.users[people]],
@@ -94,24 +102,26 @@ class GRHC(Model):
         return pd.concat(map_blocks(passing, len(users), ratings.n_items), ignore_index=True)
 
     def score_histories(self, histories: Histories) -> Scores:
-        scores = self._confidences(histories)
-        return np.where(scores > 0, scores, np.nan)
+        scores = self._highest(histories) if self.confidence == "max" else self._voted(histories)
+        return scores if isinstance(scores, Rows) else np.where(scores > 0, scores, np.nan)
 
     def reason(self, history: Histories, item: int) -> Reason | None:
         """The concept that adds most to the item's score."""
         ratings = self.ratings
-        (concepts, own, user), similarity = self._memberships(history)[0]
+        (concepts, own, user), similarity = next(self._memberships(history))
         if not len(own):
             return None
-        votes = self._owners[[item]].toarray()[0]
-        shares = extent_similarities(concepts.members, own, user, votes)  # a mean over the others
+        owners, values = ratings.by_item.row(item)
+        votes = np.zeros(ratings.n_users)
+        votes[owners] = self._counted(values)
+        shares = extent_similarities(concepts.extents, own, user, votes)  # a mean over the others
         if self.confidence != "max":
-            shares *= concept_weights(concepts.members, own, user, similarity, self.power)
+            shares *= concept_weights(concepts.extents, own, user, similarity, self.power)
         if not shares.any():
             return None
         extent, intent = concepts[own[shares.argmax()]]
         others = [member for member in extent if member != user]
-        count = len(np.intersect1d(others, ratings.by_item.row(item)[0]))
+        count = len(np.intersect1d(others, owners))
         common = np.intersect1d(intent, history.items)
         shared = "this item" if len(common) == 1 else f"these {len(common)} items"
         verb = "picked" if ratings.clicks else "rated"
@@ -123,12 +133,17 @@ class GRHC(Model):
         )
 
     def memory_needed(self, ratings: Ratings) -> float:
-        # GRHC's extents hold up to about a tenth of all users, and are listed both ways.
-        cells = ratings.n_users * ratings.n_items
-        return cells * (10 if self.confidence == "max" else 0.25) + 2.0 * ratings.n_users**2
+        extents = _MEMBER_BYTES * self._members_needed(ratings)
+        cell_bytes = _CELL_BYTES if self.confidence == "max" and _suits_a_table(ratings) else 0
+        table = cell_bytes * ratings.n_users * ratings.n_items
+        return extents + table + _EVENT_BYTES * len(ratings)
+
+    def _members_needed(self, ratings: Ratings) -> float:
+        """The sum of the extents' sizes that a fit is expected to hold."""
+        return forecast_members(fca.Context.from_ratings(ratings), self.alpha)
 
     def _fit(self, ratings: Ratings) -> None:
-        self.extents = fca.grhc(self._context, self.alpha).extents
+        self.extents = self._stored(fca.grhc(self._context, self.alpha).extents)
 
     def _prepared_for(self, ratings: Ratings) -> Self:
         fresh = super()._prepared_for(ratings)
@@ -140,33 +155,43 @@ class GRHC(Model):
         if not change.small:
             self._fit(self.ratings)
             return
-        self.extents = self._widened(previous.extents)
+        self.extents = self._stored(previous.concepts.extents)
         self.placed = np.pad(previous.placed, (0, self.ratings.n_users - len(previous.placed)))
 
-    def _widened(self, extents: Bitset) -> Bitset:
-        words = (self.ratings.n_users + 63) // 64
-        return np.pad(extents, ((0, 0), (0, words - extents.shape[1])))
+    def _stored(self, extents: Sets) -> Stored:
+        return extents.to_scipy(self.ratings.n_users)
 
-    def _confidences(self, histories: Histories) -> Floats:
-        if self.confidence == "max" and histories.stored and self.placed[histories.users].all():
+    def _voted(self, histories: Histories) -> Scores:
+        users = self.ratings.n_users
+        scratch = np.zeros(users)
+        ballots = [
+            voter_weights(concepts.extents, own, user, similarity, self.power, scratch)
+            for (concepts, own, user), similarity in self._memberships(histories)
+        ]
+        voters, weights = zip(*ballots, strict=True)
+        votes = Rows(*Sets.of(voters), np.concatenate(weights), users)
+        # Both products add the same terms in the same order.
+        terms = self.ratings.user_counts[votes.columns].sum()
+        if terms < len(self._items.columns) * (len(histories) / _SIDE_BY_SIDE + 1):
+            return sparse_product(votes, self._items)
+        return (self._owners @ votes.as_scipy().toarray().T).T
+
+    def _highest(self, histories: Histories) -> Floats:
+        if histories.stored and self.placed[histories.users].all() and _suits_a_table(self.ratings):
             return self._best_confidences[histories.users].astype(np.float64)
-        memberships = self._memberships(histories)
-        if self.confidence == "max":
-            return np.array([self._best_of(membership) for membership, _ in memberships])
-        votes = np.empty((self.ratings.n_users, len(histories)))
-        for person, ((concepts, own, user), similarity) in enumerate(memberships):
-            votes[:, person] = voter_weights(concepts.members, own, user, similarity, self.power)
-        return (self._owners @ votes).T
+        best = np.zeros((len(histories), self.ratings.n_items))
+        for highest, ((concepts, own, user), _) in zip(
+            best, self._memberships(histories), strict=True
+        ):
+            others = Sets.of(extent[extent != user] for extent in map(concepts.extents.row, own))
+            members = Rows(*others, np.ones(len(others.numbers)), self.ratings.n_users)
+            counts = sparse_product(members, self._items)
+            np.maximum.at(highest, counts.columns, counts.values / others.sizes[counts.rows])
+        return best
 
-    def _best_of(self, membership: Membership) -> Floats:
-        concepts, own, user = membership
-        members = concepts.members.to_scipy()[own]
-        members.data[members.indices == user] = 0
-        others = np.maximum(members.sum(axis=1), 1)
-        return ((self._owners @ members.T).toarray() / others).max(axis=1, initial=0)
-
-    def _memberships(self, histories: Histories) -> list[tuple[Membership, Floats]]:
-        """Each person's concepts, and their similarity to every training user."""
+    def _memberships(self, histories: Histories) -> Iterator[tuple[Membership, Floats]]:
+        """Each person's concepts, and their similarity to every training user, which holds until
+        the next person's is taken."""
         identical = identical_users(self.ratings, histories)
         is_placed = (identical >= 0) & self.placed[identical].astype(bool)
         rated = histories.rated
@@ -175,47 +200,43 @@ class GRHC(Model):
         kept |= rated.values >= self.ratings.scale.liked
         starts = offsets(np.bincount(rated.rows[kept], minlength=rated.height))
         rated = Rows(starts, rated.columns[kept], rated.values[kept], rated.width)
-        similarities = self._similarities(np.arange(len(histories)), rated)
-        memberships = []
-        for person, user in enumerate(own_users(self.ratings, histories).tolist()):
+        users = own_users(self.ratings, histories).tolist()
+        for person, similarity in enumerate(dense_rows(self._similarities(rated))):
             if is_placed[person]:
-                membership = self._held_by(int(identical[person]))
+                yield self._held_by(int(identical[person])), similarity
             else:
-                membership = self._joined(rated.row(person)[0], similarities[person], user)
-            memberships.append((membership, similarities[person]))
-        return memberships
+                yield self._joined(rated.row(person)[0], similarity, users[person]), similarity
 
     def _held_by(self, user: int) -> Membership:
-        return Membership(self.concepts, self.concepts.holders.row(user)[0], user)
+        return Membership(self.concepts, self.concepts.holders.row(user), user)
 
     def _joined(self, items: Ints, similarity: Floats, user: int) -> Membership:
         """A newcomer's concepts. If they are in training after all, they are left out of them."""
-        context = self._context
-        others = context.all_users.copy()
-        if user >= 0:
-            others[user >> 6] ^= np.uint64(1 << (user & 63))
-        own = self._newcomers_own(items, others, similarity, user)
+        own = self._newcomers_own(items, similarity, user)
         nearest = nearest_fitting(self.concepts, items, similarity, user, _JOINED)
-        extents = bitsets.distinct(np.vstack((nearest & others, own)))
-        extents = extents[extents.any(axis=1)]
-        return Membership(fca.Concepts(context, extents), np.arange(len(extents)), -1)
+        extents = distinct(Sets.of(extent for extent in (*nearest, *own) if len(extent)))
+        numbers = np.arange(extents.height, dtype=np.int32)
+        return Membership(fca.Concepts(self._context, extents), numbers, -1)
 
-    def _newcomers_own(self, items: Ints, others: Bitset, similarity: Floats, user: int) -> Bitset:
-        """The extents, among `others`, that a fit would have built for this person."""
-        return greedy_extent(self._context, others, items, self.alpha)[None]
+    def _newcomers_own(self, items: Ints, similarity: Floats, user: int) -> list[Ints]:
+        """The extents, without `user`, that a fit would have built for this person."""
+        return [greedy_extent(self._context, items, self.alpha, user)]
 
     @computed_once
     def _context(self) -> fca.Context:
         return fca.Context.from_ratings(self.ratings)
 
-    def _similarities(self, users: Ints, queries: Rows | None = None) -> Floats:
-        """To every training user, from these rows of `queries`, or else of the training ratings."""
-        rows = self.ratings.by_user
-        jaccard = Similarity(rows, self.ratings.by_item, "tanimoto").block(users, queries)
-        jaccard = np.nan_to_num(jaccard, copy=False)
+    def _similarities(self, people: Rows) -> Rows:
+        """To the training users with whom these people share an item."""
+        jaccard = self._jaccard.of(people)
         if self.categories is None:
             return jaccard
-        return jaccard * self._tastes.cosines((rows if queries is None else queries).take(users))
+        cosines = self._tastes.cosines(people)[jaccard.rows, jaccard.columns]
+        return jaccard.with_values(jaccard.values * cosines)
+
+    @computed_once
+    def _jaccard(self) -> Jaccard:
+        return Jaccard(self.ratings)
 
     @computed_once
     def _tastes(self) -> CategoryTastes:
@@ -225,9 +246,21 @@ class GRHC(Model):
     def _best_confidences(self) -> Floats:
         return fca.best_confidences(self.concepts)
 
+    def _counted(self, values: Floats) -> Floats:
+        """How much having an item counts, for each of these ratings."""
+        rated = self.confidence == "rated"
+        return self.ratings.scale.position(values) if rated else np.ones(len(values))
+
+    @computed_once
+    def _items(self) -> Rows:
+        rows = self.ratings.by_user
+        return rows.with_values(self._counted(rows.values))
+
     @computed_once
     def _owners(self) -> sparse.csr_array:
-        """Items × users: how much each user's having an item counts."""
         rows = self.ratings.by_item
-        rated = self.confidence == "rated"
-        return rows.to_scipy(self.ratings.scale.position(rows.values) if rated else None)
+        return rows.with_values(self._counted(rows.values)).as_scipy()
+
+
+def _suits_a_table(ratings: Ratings) -> bool:
+    return ratings.n_users * ratings.n_items <= _TABLE_CELLS * len(ratings)
