@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,20 @@ def test_intervals_name_our_variants_on_the_axis():
     (axes,) = figures.intervals(CURVES, "mae", "measure", "A title", ours="mine").axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert labels == ["pearson", "gapso", "mine (our variant)"]
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e5])
+def test_long_tick_labels_keep_apart(scale):
+    gains = np.array([-1, 2.1, -0.4, 4]) * scale
+    frame = pd.DataFrame({"gain": gains, "low": gains - scale / 6, "high": gains + scale / 6})
+    frame["method"] = ["per-user", "stack with user weights (our variant)"] * 2
+    frame["protocol"] = ["usual", "usual", "inverted", "inverted"]
+    figure = figures.intervals(frame, "gain", "method", "A title", panels="protocol")
+    figure.draw_without_rendering()
+    for axes in figure.axes:
+        boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+        assert len(boxes) >= 4
+        assert min(right.x0 - left.x1 for left, right in pairwise(boxes)) > 3
 
 
 def test_a_pdf_repeats_its_bytes_and_has_no_bitmap_font(monkeypatch):

@@ -27,6 +27,8 @@ DOTS_PER_INCH = 180  # two dots to a screen's point, at the width of a page of t
 _SETTLED_PIXELS = 1000  # the palette is refined until fewer than these change colour
 _TITLE_WIDTH = 11  # characters to the inch
 _LEGEND_WIDTH = 13
+_TICK_POINTS = 8.5
+_DIGIT_WIDTH = 0.64  # of the font's size
 
 
 def lines(
@@ -65,7 +67,7 @@ def lines(
         _mark(axes, mark, mark_label)
         _label(axes, x, value, log)
         if frame[x].dtype.kind == "i" and "x" not in log:
-            axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True))
+            axes.xaxis.set_major_locator(_RoomyTicks(integer=True))
     return _with_legend(figure, legend)
 
 
@@ -246,11 +248,28 @@ def _mark(axes: Axes, x: float | None, label: str) -> None:
         axes.axvline(x, color="#555555", lw=1, ls="--", label=label)
 
 
+class _RoomyTicks(ticker.MaxNLocator):
+    """Ticks along x whose labels do not touch. Matplotlib takes each to be about five digits."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        axis: Any = self.axis
+        points = axis.axes.bbox.width * 72 / axis.axes.figure.dpi
+        for bins in ("auto", *range(8, 1, -1)):
+            self.set_params(nbins=bins)
+            ticks = super().tick_values(vmin, vmax)
+            digits = max(map(len, axis.get_major_formatter().format_ticks(ticks)))
+            room = points * (ticks[1] - ticks[0])
+            if room >= (digits + 1) * _DIGIT_WIDTH * _TICK_POINTS * abs(vmax - vmin):
+                break
+        return ticks
+
+
 def _label(axes: Axes, x: str, y: str, log: str) -> None:
+    axes.xaxis.set_major_locator(_RoomyTicks(steps=[1, 2, 2.5, 5, 10]))
     for axis, name, letter in ((axes.xaxis, x, "x"), (axes.yaxis, y, "y")):
         direction = f" ({better(name)} is better)" if better(name) else ""
         axis.set_label_text(_plain(spelled(name)) + direction, size=9)
-        axis.set_tick_params(labelsize=8.5)
+        axis.set_tick_params(labelsize=_TICK_POINTS)
         if letter in log:
             axes.set(**{f"{letter}scale": "log"})
             axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
