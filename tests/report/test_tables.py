@@ -17,6 +17,11 @@ def test_csv_defuses_formulas_and_nothing_else():
     assert rows[0][1] == "-1.5"
 
 
+def test_csv_reads_back_as_the_same_text():
+    frame = pd.DataFrame({"+name": [*NASTY, "+ step", "'+ step", "'tis", "'-5"], "size": 1})
+    pd.testing.assert_frame_equal(tables.from_csv(tables.to_csv(frame)), frame)
+
+
 def test_csv_writes_ids_in_full():
     lists = pd.DataFrame({"user": [1234567890.0, 1e20], "item": [9780439023483, 7], "score": 1 / 3})
     assert tables.to_csv(lists).splitlines()[1:] == [

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 _MARKDOWN = re.compile(r"([\\`*_<>|$\[\]&])")
-_FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?%?( \[[-+\d.%, ]+\])?\Z)[=+\-@\t\r]")
+# Text that looks guarded already is guarded again, so that reading can tell the two apart.
+_FORMULA = re.compile(r"'*(?![-+]?\d+(\.\d+)?%?( \[[-+\d.%, ]+\])?\Z)[=+\-@\t\r]")
 _ID_COLUMNS = ["user", "item", "similar"]
 
 
@@ -34,7 +35,8 @@ def to_markdown(frame: pd.DataFrame) -> str:
 
 def to_plain(frame: pd.DataFrame) -> str:
     """Aligned columns for a terminal."""
-    cells, columns = as_text(frame), []
+    cells = as_text(frame)
+    columns = []
     for name, numeric in zip(cells, numeric_columns(frame), strict=True):
         texts = [name, *cells[name]]
         width = max(map(len, texts))
@@ -56,7 +58,11 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def from_csv(text: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+    """The table that `to_csv` wrote, without its guarding apostrophes."""
+    table = pd.read_csv(io.StringIO(text), keep_default_na=False, na_values="")
+    for name in table.select_dtypes(["object", "string"]):
+        table[name] = table[name].map(_restore)
+    return table.rename(columns=_restore)
 
 
 def numeric_columns(frame: pd.DataFrame) -> list[bool]:
@@ -75,6 +81,10 @@ def _id_text(label: Any) -> str:
 
 def _defuse(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _restore(value: Any) -> Any:
+    return value.removeprefix("'") if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _column_text(name: str, column: pd.Series) -> pd.Series:
