@@ -11,6 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from evorec.compendium import pages, verify
+from evorec.compendium.__main__ import collect
 from evorec.compendium.archive import Archive
 from evorec.compendium.front_page import held
 from evorec.compendium.study_folders import description
@@ -177,6 +178,30 @@ def test_a_wrong_description_is_named(archive, yaml, message):
     add_study(archive, "sums", yaml)
     with pytest.raises(InputError, match=f"study.yaml .*{message}"):
         description("sums")
+
+
+@pytest.mark.parametrize("content", [b"order: [", b"order: first", b"proposed: \xe9"])
+def test_a_wrong_description_stops_only_its_own_study(archive, caplog, content):
+    for study in ("sound", "wrong"):
+        add_study(archive, study)
+        run = Path("build", study, "1-a")
+        Results(str(run)).note("finding", "They add up.")
+        (run / "run.json").write_text("{}")
+    Path("notebooks/wrong/study.yaml").write_bytes(content)
+    collect(archive.folder, [Path("build/sound/1-a")])
+    assert "They add up." in Path("reports/sound/README.md").read_text()
+    assert "notebooks/wrong/study.yaml" in caplog.text
+    with pytest.raises(InputError, match=r"notebooks/wrong/study\.yaml"):
+        collect(archive.folder, [Path("build/wrong/1-a")])
+
+
+def test_pages_leave_out_the_apostrophe_that_guards_a_csv(archive):
+    steps = pd.DataFrame({"+step": ["+ mutation"], "size": [1]})
+    add_study(archive, "sums").table("steps", steps, "Steps.")
+    files = pages.derived_files(archive)
+    assert "'+ mutation" in Path("reports/sums/1-a/steps.csv").read_text()
+    assert table_rows(files["sums/README.md"]) == [["+step", "Size"], ["+ mutation", "1"]]
+    assert "'" not in files["sums/1-a/steps.tex"]
 
 
 def test_verify_derives_latex_and_diagrams_again(archive):

@@ -27,8 +27,10 @@ def collect(reports: Path, runs: list[Path], readme: Path | None = None) -> None
     from evorec.compendium.archive import Archive
     from evorec.compendium.pages import write_pages
 
-    Archive(reports).collect(runs)
-    write_pages(Archive(reports), readme)
+    archive = Archive(reports)
+    archive.collect(runs)
+    collected = {run.parent.name for run in runs}
+    write_pages(archive, readme, [study for study in archive.studies() if study not in collected])
 
 
 @app.command()

@@ -29,6 +29,8 @@ def description(study: str) -> Description:
         return Description()
     try:
         return Description.model_validate(yaml.safe_load(path.read_text("utf-8")) or {})
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text.") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     except ValidationError as error:
@@ -38,9 +40,18 @@ def description(study: str) -> Description:
         raise InputError(f"{path} is wrong at {place}: {reason}.") from None
 
 
+def fault_in_description(study: str) -> InputError | None:
+    try:
+        description(study)
+    except InputError as error:
+        return error
+    return None
+
+
 def study_order(study: str) -> tuple[float, str]:
-    """Studies are shown by their `order`, and then by name."""
-    return description(study).order, study
+    """Studies are shown by their `order`, and then by name. A faulty one has the default."""
+    described = Description() if fault_in_description(study) else description(study)
+    return described.order, study
 
 
 def introduction(study: str) -> str:
