@@ -80,8 +80,8 @@ def _array(result: Any, culprit: str, *shapes: tuple[int, ...]) -> Floats:
     return array.astype(np.float64, copy=False)
 
 
-def _table(result: Any, culprit: str, items: int, people: Any) -> Floats:
-    return _array(result, culprit, (len(people), items))
+def _table(result: Any, culprit: str, items: int, people: Any, own: Any = slice(None)) -> Floats:
+    return _array(result, culprit, (len(people), len(np.arange(items)[own])))
 
 
 def _estimates(result: Any, culprit: str, items: int, pairs: Pairs) -> Floats:

@@ -9,7 +9,7 @@ from evorec.core.settings import Count, NonNegative
 from evorec.core.threads import computed_once
 from evorec.data import Histories, Pairs
 from evorec.models.biases import ITEM_DAMPING, SWEEPS, USER_DAMPING, Biases, fit_biases
-from evorec.models.rating_model import RatingModel
+from evorec.models.rating_model import EVERY_ITEM, Items, RatingModel
 from evorec.optimize import Range
 
 
@@ -34,11 +34,11 @@ class Baseline(RatingModel):
     def baseline(self) -> Biases:
         return fit_biases(self.ratings, self.user_damping, self.item_damping, self.sweeps)
 
-    def estimate_all(self, histories: Histories) -> Floats:
+    def estimate_all(self, histories: Histories, items: Items = EVERY_ITEM) -> Floats:
         biases = self.baseline
         stored = histories.stored
         own = biases.users[histories.users] if stored else biases.fold_in(histories.rated)
-        return biases.scale.clip(np.add.outer(biases.mean + own, biases.items[:-1]))
+        return biases.scale.clip(np.add.outer(biases.mean + own, biases.items[:-1][items]))
 
     def _estimate(self, pairs: Pairs) -> Floats:
         return self.baseline.estimate(pairs.users, pairs.items)

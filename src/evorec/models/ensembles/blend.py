@@ -12,7 +12,7 @@ from evorec.core.threads import computed_once
 from evorec.data import Histories, Pairs, Ratings
 from evorec.models.ensembles.base import Ensemble, Members, member_count
 from evorec.models.ensembles.sittings import SPANS, SittingEffects
-from evorec.models.rating_model import RatingModel
+from evorec.models.rating_model import EVERY_ITEM, Items, RatingModel
 from evorec.models.ridge import ridge
 from evorec.models.state import Array, Either, Fitted
 
@@ -86,9 +86,9 @@ class Blend(Ensemble, RatingModel):
             )
         return lead + inputs.unit * errors
 
-    def estimate_all(self, histories: Histories) -> Floats:
+    def estimate_all(self, histories: Histories, items: Items = EVERY_ITEM) -> Floats:
         # Neighbours' predictions for a whole catalogue are slow, and add nothing to a list.
-        return self._inputs.lead.estimate_all(histories)
+        return self._inputs.lead.estimate_all(histories, items)
 
 
 class _Inputs:

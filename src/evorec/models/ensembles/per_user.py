@@ -11,9 +11,9 @@ from evorec.core.arrays import Floats, Ints
 from evorec.data import Histories, Pairs, Ratings
 from evorec.models.base import Change
 from evorec.models.ensembles.base import Ensemble, Members, member_count
-from evorec.models.rating_model import RatingModel
+from evorec.models.rating_model import EVERY_ITEM, Items, RatingModel
 from evorec.models.reasons import Reason
-from evorec.models.serving import Scores, dense_scores
+from evorec.models.serving import Lists, Rules, Scores, dense_scores
 from evorec.models.state import Codes, Fitted
 
 Criterion = Literal["nrmse", "half-life"]
@@ -43,10 +43,10 @@ class PerUser(Ensemble, RatingModel):
         names = pd.Series(np.array(self.member_names)[self.chosen], self.ratings.user_ids.labels)
         return names[self.ratings.user_counts > 0].rename_axis("user").rename("member")
 
-    def estimate_all(self, histories: Histories) -> Floats:
-        estimates = np.empty((len(histories), histories.width))
+    def estimate_all(self, histories: Histories, items: Items = EVERY_ITEM) -> Floats:
+        estimates = np.empty((len(histories), histories.width))[:, items]
         for member, own in self._by_member(histories.users):
-            estimates[own] = member.estimate_all(histories.take(own))
+            estimates[own] = member.estimate_all(histories.take(own), items)
         return estimates
 
     def score_histories(self, histories: Histories) -> Scores:
@@ -58,6 +58,12 @@ class PerUser(Ensemble, RatingModel):
     def reason(self, history: Histories, item: int) -> Reason | None:
         ((member, _),) = self._by_member(history.users)
         return member.reason(history, item)
+
+    def _lists(self, histories: Histories, n: int, rules: Rules) -> Lists:
+        lists = Lists.empty(len(histories), n)
+        for member, own in self._by_member(histories.users):
+            lists.items[own], lists.scores[own] = member._lists(histories.take(own), n, rules)
+        return lists
 
     def _combine(self, members: Sequence[RatingModel], held: Ratings) -> None:
         predictions = np.column_stack([member.estimate(held.pairs) for member in members])

@@ -15,7 +15,7 @@ from evorec.data import Histories, Pairs
 from evorec.models.base import Change
 from evorec.models.factors.fold_in import FoldIn
 from evorec.models.factors.vectors import VECTORS, cosines, grown
-from evorec.models.rating_model import RatingModel
+from evorec.models.rating_model import EVERY_ITEM, Items, RatingModel
 from evorec.models.serving import Scores
 
 Singles = NDArray[np.float32]
@@ -38,12 +38,12 @@ class FactorModel(RatingModel):
 
     _FOLD_IN_STEPS: ClassVar[int] = 1
 
-    def estimate_all(self, histories: Histories) -> Floats:
+    def estimate_all(self, histories: Histories, items: Items = EVERY_ITEM) -> Floats:
         if histories.stored:
             vectors = self.user_vectors[histories.users]
         else:
             vectors = self._for_users.vectors(histories.rated)
-        return self.ratings.scale.clip(self._link(vectors @ self.item_vectors.T))
+        return self.ratings.scale.clip(self._link(vectors @ self.item_vectors[items].T))
 
     def _estimate(self, pairs: Pairs) -> Floats:
         products = _products(self.user_vectors, self.item_vectors, pairs.users, pairs.items)

@@ -5,7 +5,7 @@ import numpy as np
 from evorec import data
 from evorec.core.arrays import Floats
 from evorec.core.errors import InputError
-from evorec.data import Histories, Pairs, Ratings, Split
+from evorec.data import Pairs, Ratings, Split
 from evorec.evaluation import standings
 from evorec.evaluation.league import League, is_single
 from evorec.evaluation.score import Task
@@ -16,9 +16,6 @@ CONTROL = "same rating for all"
 
 class SameRating(RatingModel):
     """Predicts the middle of the scale, so its lists show what popularity alone gives."""
-
-    def estimate_all(self, histories: Histories) -> Floats:
-        return np.full((len(histories), histories.width), self.ratings.scale.middle)
 
     def _estimate(self, pairs: Pairs) -> Floats:
         return np.full(len(pairs.users), self.ratings.scale.middle)
