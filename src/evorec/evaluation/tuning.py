@@ -12,7 +12,7 @@ from evorec.core.errors import DivergenceError, InputError
 from evorec.core.parallel import parallel_map
 from evorec.data import Ratings, sample_users, validation_split
 from evorec.data.ratings import SplitKind
-from evorec.evaluation.score import Task
+from evorec.evaluation.score import HEADLINE, Task
 from evorec.evaluation.scoring import NothingToScoreError, evaluate, tasks_for
 from evorec.models import Model
 from evorec.optimize import Box, Optimizer, RandomSearch
@@ -38,8 +38,10 @@ class Training:
 
     def loss(self, model: Model, task: Task) -> float:
         """The validation loss of a model fitted on `inner`. Infinite with nothing to judge by."""
+        judged = None if task == "ratings" else [HEADLINE[task]]
+        judge = partial(evaluate, metrics=judged, users=LIST_USERS, every_group=False)
         try:
-            return evaluate(model, self.validation, task, users=LIST_USERS, every_group=False).loss
+            return judge(model, self.validation, task).loss
         except NothingToScoreError:
             return np.inf
 

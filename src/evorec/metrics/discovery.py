@@ -5,7 +5,9 @@ import pandas as pd
 from scipy import sparse
 
 from evorec.core.arrays import Floats, ratio
-from evorec.data import Ratings
+from evorec.core.threads import map_blocks
+from evorec.data import Ratings, Rows
+from evorec.data.products import sparse_product
 
 
 def novelty(lists: pd.DataFrame, train: Ratings) -> pd.Series:
@@ -27,14 +29,19 @@ def diversity(lists: pd.DataFrame, train: Ratings) -> pd.Series:
     members = sparse.csr_array(
         (np.ones(rated.sum()), (owners[rated], items[rated])), (len(users), train.n_items)
     )
+    lengths = np.sqrt(np.maximum(train.item_counts, 1))
+    listed = Rows.from_scipy(members)
+    listed = listed.with_values(listed.values / lengths[listed.columns])
+    audiences = train.by_item.with_values(np.ones(len(train)))
+
+    def squared_norms(part: slice) -> Floats:
+        sums = sparse_product(listed.take(np.arange(part.start, part.stop)), audiences)
+        return np.bincount(sums.rows, sums.values**2, sums.height)
+
     # For unit vectors, the squared norm of their sum is their number plus all pairs' cosines.
-    vectors, step = audience_vectors(train), 256
-    norms = [
-        (members[start : start + step] @ vectors).power(2).sum(axis=1)
-        for start in range(0, len(users), step)
-    ]
+    norms = np.concatenate(map_blocks(squared_norms, len(users), max_rows=32))
     sizes = np.bincount(owners, minlength=len(users))
-    cosines = ratio(np.concatenate([[], *norms]) - members.sum(axis=1), sizes * (sizes - 1))
+    cosines = ratio(norms - members.sum(axis=1), sizes * (sizes - 1))
     return pd.Series(1 - cosines, users.rename("user"), name="diversity")
 
 
@@ -48,9 +55,3 @@ def catalog_coverage(lists: pd.DataFrame, train: Ratings) -> float:
 def self_information(train: Ratings) -> Floats:
     """−log₂ of the share of users who rated each item. An unrated item counts as rated once."""
     return np.log2(np.count_nonzero(train.user_counts) / np.maximum(train.item_counts, 1))
-
-
-def audience_vectors(train: Ratings) -> sparse.csr_array:
-    """For each item, the unit vector of the users who rated it."""
-    rows = train.by_item
-    return rows.to_scipy(1 / np.sqrt(rows.sizes[rows.rows]))
