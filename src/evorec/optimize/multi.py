@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import moocore
 import numpy as np
 from pydantic import Field
-from scipy.spatial import KDTree
 
 from evorec.core.arrays import Floats
 from evorec.core.errors import InputError
@@ -41,6 +40,8 @@ class Front:
 
     def spacing(self) -> float:
         """Schott's spacing: the standard deviation of the L1 distances to nearest neighbours."""
+        from scipy.spatial import KDTree  # a tenth of every command's start, if imported above
+
         if len(self) < 2:
             return 0.0
         return float(KDTree(self.values).query(self.values, k=2, p=1)[0][:, 1].std(ddof=1))
