@@ -1,12 +1,14 @@
 from random import Random
+from types import SimpleNamespace
 
 import moocore
 import numpy as np
 import pytest
-from deap import tools
+from deap import base, tools
 from scipy.stats import ks_2samp
 
 from evorec.optimize import NSGA2, Box
+from evorec.optimize.crowding import survivors
 from evorec.optimize.nsga2 import _PolynomialBox
 
 
@@ -46,3 +48,16 @@ def test_a_fixed_gene_stays_fixed():
 
     front = NSGA2(mutation=2).minimize(objective, Box([0, 5], [1, 5]), evaluations=500, seed=0)
     assert set(front.points[:, 1]) == {5}
+
+
+@pytest.mark.parametrize("levels", [3, 1000])
+@pytest.mark.parametrize("objectives", [2, 3, 5])
+def test_the_survivors_are_deaps(levels, objectives):
+    fitness = type("Fitness", (base.Fitness,), {"weights": (-1.0,) * objectives})
+    values = np.random.default_rng(0).integers(levels, size=(80, objectives)).astype(float)
+    for count in (4, 40, 80):
+        everyone = [SimpleNamespace(row=j, fitness=fitness(tuple(v))) for j, v in enumerate(values)]
+        expected = tools.selNSGA2(everyone, count, nd="log")
+        rows, distances = survivors(values, count)
+        assert rows.tolist() == [one.row for one in expected]
+        assert distances.tolist() == [one.fitness.crowding_dist for one in expected]

@@ -14,7 +14,6 @@ _LIBRARIES = (
     "scipy",
     "pandas",
     "numba",
-    "deap",
     "moocore",
     "cmaes",
     "lightgbm",

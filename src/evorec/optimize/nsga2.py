@@ -1,13 +1,14 @@
 """NSGA-II, with its own operators for real genes."""
 
+import operator
 from random import Random
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from deap import base, tools
 from pydantic import Field
 
 from evorec.core.settings import NonNegative, Probability
+from evorec.optimize.crowding import survivors
 from evorec.optimize.genetic import vary
 from evorec.optimize.multi import FrontSearch
 from evorec.optimize.search import Proposals, Streams, first_population
@@ -37,53 +38,48 @@ class NSGA2(FrontSearch):
             space = _PolynomialBox(space, self.crossover_index, self.mutation_index)
         points = first_population(space, self.population, start, streams.numpy)
         gene_rate = self.mutation / points.shape[1]
-        survivors: list[_Individual] = []
+        values = yield points
         while True:
-            values = yield points
-            children = map(_Individual, points, map(_Minimized, values.tolist()))
-            survivors = tools.selNSGA2([*survivors, *children], self.population, nd="log")
-            parents = _crowded_tournaments(survivors, streams.python)
-            points = vary(parents, space, self.crossover, gene_rate, streams.python)
+            kept, distances = survivors(values, self.population)
+            points = points[kept]
+            values = values[kept]
+            rivals = list(map(_Standing, values.tolist(), distances.tolist()))
+            parents = points[_crowded_tournaments(rivals, streams.python)]
+            children = vary(parents, space, self.crossover, gene_rate, streams.python)
+            values = np.vstack((values, (yield children)))
+            points = np.vstack((points, children))
 
 
-class _Minimized(base.Fitness):  # type: ignore[misc]
-    """DEAP's fitness for any number of objectives, without `creator`'s globals."""
+class _Standing(NamedTuple):
+    values: list[float]
+    distance: float
 
-    def __init__(self, values: list[float]) -> None:
-        self.wvalues = tuple(-value for value in values)
-        self._values = values
-
-    @property
-    def values(self) -> list[float]:
-        return self._values
+    def dominates(self, other: "_Standing") -> bool:
+        return all(map(operator.le, self.values, other.values)) and self.values != other.values
 
 
-class _Individual(NamedTuple):
-    genes: Points
-    fitness: _Minimized
-
-
-def _crowded_tournaments(population: list[_Individual], random: Random) -> Points:
-    """As many parents as individuals, each of whom plays two matches."""
-    shuffles = [random.sample(population, len(population)) for _ in range(2)]
-    winners = [
-        _winner(shuffled[place], shuffled[place + 1], random)
-        for four in range(0, len(population), 4)
+def _crowded_tournaments(rivals: list[_Standing], random: Random) -> list[int]:
+    """The places of as many winners as there are rivals, each of whom plays two matches."""
+    size = len(rivals)
+    shuffles = [random.sample(range(size), size) for _ in range(2)]
+    matches = [
+        (shuffled[place], shuffled[place + 1])
+        for four in range(0, size, 4)
         for shuffled in shuffles
         for place in (four, four + 2)
     ]
-    return np.array([winner.genes for winner in winners])
+    return [a if _wins(rivals[a], rivals[b], random) else b for a, b in matches]
 
 
-def _winner(first: _Individual, second: _Individual, random: Random) -> _Individual:
-    """The one that dominates, or else the less crowded, or else either."""
-    for one, other in (first, second), (second, first):
-        if one.fitness.dominates(other.fitness):
-            return one
-    for one, other in (first, second), (second, first):
-        if one.fitness.crowding_dist > other.fitness.crowding_dist:
-            return one
-    return first if random.random() <= 0.5 else second
+def _wins(first: _Standing, second: _Standing, random: Random) -> bool:
+    """The one that dominates wins, or else the less crowded, or else either."""
+    if first.dominates(second):
+        return True
+    if second.dominates(first):
+        return False
+    if first.distance != second.distance:
+        return first.distance > second.distance
+    return random.random() <= 0.5
 
 
 class _PolynomialBox(Box):
