@@ -155,7 +155,7 @@ class Similarity:
     def _by_values(self, name: str, layout: Layout) -> corated.Compared:
         queries, targets, columns = layout[:3]
         if name == "spearman":
-            levels = self._levels if columns is self.columns else Levels.of(columns.transposed())
+            levels = self._levels if columns is self.columns else Levels.of(columns)
             return spearman(queries, targets, levels)
         if name == "pip":
             means = self._column_means[layout.sources]
@@ -191,7 +191,7 @@ class Similarity:
 
     @computed_once
     def _levels(self) -> Levels:
-        return Levels.of(self.rows)
+        return Levels.of(self.columns)
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Pearson's correlation of the ranks within two rows' common columns. Ties take mid-ranks.
 
-Each row is sorted once, into levels: 0 for its lowest value, 1 for the next. Ranks then follow
+Each row's values become levels: 0 for its lowest value, 1 for the next. Ranks then follow
 from counting levels. Ranks are doubled, so every sum is a whole number, and exact.
 """
 
@@ -29,36 +29,38 @@ class Levels(NamedTuple):
     most: int
 
     @classmethod
-    def of(cls, rows: Rows) -> "Levels":
-        levels, counts = _levels(rows)
-        columns = rows.with_values(levels).transposed()
+    def of(cls, columns: Rows) -> "Levels":
+        levels, counts = _levels(columns.columns, columns.values, columns.width)
         firsts = offsets(counts)
-        slots = (firsts[columns.columns] + columns.values).astype(np.uint32)
-        return cls(columns, firsts, slots, int(counts.max(initial=1)))
+        slots = (firsts[columns.columns] + levels).astype(np.uint32)
+        return cls(columns.with_values(levels), firsts, slots, int(counts.max(initial=1)))
 
 
 def spearman(queries: Rows, targets: Ints, levels: Levels) -> Compared:
     """The target queries against all the rows that have these `levels`."""
     own = queries.take(targets)
-    own_levels, own_counts = _levels(own)
+    own_levels, own_counts = _levels(own.rows, own.values, own.height)
     own = own.with_values(own_levels)
     if max(levels.most, own_counts.max(initial=0)) <= _FEW_LEVELS:
         return _by_tables(own, own_counts, levels.columns, levels.most)
     return _by_slots(own, levels)
 
 
+def _levels(rows: Ints, values: Floats, height: int) -> tuple[Floats, Ints]:
+    """Each cell's level within its row, and each row's number of levels."""
+    return _number_levels(rows.astype(np.int32, copy=False), values, np.argsort(values), height)
+
+
 @kernel
-def _levels(rows: Rows) -> tuple[Floats, Ints]:
-    levels = np.empty(len(rows.values))
-    counts = np.zeros(len(rows.starts) - 1, np.int64)
-    for row in range(len(counts)):
-        start = rows.starts[row]
-        values = rows.values[start : rows.starts[row + 1]]
-        previous = np.nan
-        for j in np.argsort(values):
-            counts[row] += values[j] != previous
-            levels[start + j] = counts[row] - 1
-            previous = values[j]
+def _number_levels(rows: Ints, values: Floats, ascending: Ints, height: int) -> tuple[Floats, Ints]:
+    levels = np.empty(len(values))
+    counts = np.zeros(height, np.int64)
+    previous = np.full(height, np.nan)
+    for cell in ascending:
+        row = rows[cell]
+        counts[row] += values[cell] != previous[row]
+        levels[cell] = counts[row] - 1
+        previous[row] = values[cell]
     return levels, counts
 
 
