@@ -16,7 +16,8 @@ from tqdm import tqdm
 from evorec import load_dataset, metrics
 from evorec.data import Split, consecutive_folds, holdout
 
-FOLDER, PEERS_PYTHON = Path("build/bench"), "build/peers/bin/python"
+FOLDER = Path("build/bench")
+PEERS_PYTHON = "build/peers/bin/python"
 # Surprise and Cornac make user-kNN lists only by predicting every pair, which is far slower.
 JOBS = {
     "user-knn": ["surprise", "lenskit", "cornac"],
@@ -44,21 +45,31 @@ def measure(library: str, job: str, data: str, split: Split) -> dict:
         accuracy = {"ndcg": metrics.ndcg(output, split.test.liked()).mean()}
     else:
         accuracy = {"rmse": metrics.pooled(metrics.rmse, output.fillna(split.train.values.mean()))}
-    cost = {"CPU seconds": np.min(measured["cpu_seconds"]), "peak MB": round(measured["peak_mb"])}
-    return {"data": data, "job": job, "library": library} | cost | accuracy
+    return {"data": data, "job": job, "library": library} | cost(measured) | accuracy
 
 
-def against_the_fastest(table: pd.DataFrame) -> pd.DataFrame:
+def cost(measured: dict) -> dict:
+    return {"CPU seconds": np.min(measured["cpu_seconds"]), "peak MB": round(measured["peak_mb"])}
+
+
+def write_split(data: str, split: Split) -> None:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    for name, part in split._asdict().items():
+        columns = ["user", "item"] if part.clicks else ["user", "item", "rating"]
+        part.to_frame()[columns].to_csv(FOLDER / f"{data}.{name}.csv", index=False)
+
+
+def against_the_fastest(table: pd.DataFrame, measures: list[str]) -> pd.DataFrame:
     """For each job, how evorec compares with the fastest peer."""
-    jobs, is_own = table.set_index(["data", "job"]), (table["library"] == "evorec").to_numpy()
+    jobs = table.set_index(["data", "job"])
+    is_own = (table["library"] == "evorec").to_numpy()
     own = jobs[is_own]
     peer = jobs[~is_own].sort_values("CPU seconds").groupby(["data", "job"]).head(1).loc[own.index]
     columns = {
         "fastest peer": peer["library"],
         "times faster": (peer["CPU seconds"] / own["CPU seconds"]).map("{:,.1f}".format),
-        "rmse, ours less theirs": own["rmse"] - peer["rmse"],
-        "ndcg, ours less theirs": own["ndcg"] - peer["ndcg"],
     }
+    columns |= {f"{name}, ours less theirs": own[name] - peer[name] for name in measures}
     return pd.DataFrame(columns).reset_index()
 
 
@@ -81,21 +92,17 @@ def on_two_threads(job: str, data: str) -> dict:
 
 
 def main() -> None:
-    FOLDER.mkdir(parents=True, exist_ok=True)
     splits = {
         "ml-100k": consecutive_folds(load_dataset("ml-100k"))[0],
         "ml-1m": holdout(load_dataset("ml-1m"), 0.1),
     }
     rows = []
     for data, split in splits.items():
-        for name, part in split._asdict().items():
-            part.to_frame()[["user", "item", "rating"]].to_csv(
-                FOLDER / f"{data}.{name}.csv", index=False
-            )
+        write_split(data, split)
         for job, peers in tqdm(JOBS.items(), data):
             rows += [measure(library, job, data, split) for library in ("evorec", *peers)]
     table = pd.DataFrame(rows)
-    record("fastest", against_the_fastest(table))
+    record("fastest", against_the_fastest(table, ["rmse", "ndcg"]))
     record("peers", table)
     threaded = [on_two_threads(job, data) for data in splits for job in THREADED_JOBS]
     record("threads", pd.DataFrame(threaded))

@@ -1,7 +1,6 @@
 """The speed of the papers' methods, of the reader and of the command line."""
 
 import json
-import resource
 import sys
 import timeit
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from tempfile import NamedTemporaryFile
 
 import numpy as np
 import pandas as pd
+from peak import peak_megabytes
 from recording import on_threads, record
 
 import evorec
@@ -105,7 +105,7 @@ JOBS: dict[str, tuple[int, Callable[[], float]]] = {
 
 if __name__ == "__main__" and sys.argv[1:]:
     seconds = JOBS[sys.argv[1]][1]()
-    print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024]))
+    print(json.dumps([seconds, peak_megabytes()]))
 elif __name__ == "__main__":
     rows = []
     for job, (threads, _) in JOBS.items():

@@ -5,13 +5,13 @@ writes the output and the measurements beside them.
 """
 
 import json
-import resource
 import sys
 import time
 from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
+from peak import peak_megabytes
 
 _WARM_UP_ROWS = 2000
 # A job runs five times, but a long one stops after 12 seconds and a short one goes on for 3.
@@ -20,7 +20,8 @@ _REPEATS, _LEAST_SECONDS, _MOST_SECONDS = 5, 3, 12
 
 def main(library: str, job: str, data: str, folder: str) -> None:
     train, test = (pd.read_csv(Path(folder, f"{data}.{part}.csv")) for part in ("train", "test"))
-    prepare = getattr(import_module("own_jobs" if library == "evorec" else "peer_jobs"), library)
+    peers = "peer_jobs" if "rating" in train else "click_jobs"
+    prepare = getattr(import_module("own_jobs" if library == "evorec" else peers), library)
     prepare(job, data, train[:_WARM_UP_ROWS], train[:_WARM_UP_ROWS])()  # imports and compiles
 
     cpu_seconds: list[float] = []
@@ -32,15 +33,16 @@ def main(library: str, job: str, data: str, folder: str) -> None:
         wall_seconds.append(time.perf_counter() - wall)
         cpu_seconds.append(time.process_time() - cpu)
 
-    stem = f"{data}.{job}.{library}"
-    frame = output[["user", "item", "rank"]] if job == "top-10" else test.assign(prediction=output)
-    frame.to_csv(Path(folder, f"{stem}.csv"), index=False)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     measured = {
         "cpu_seconds": cpu_seconds,
         "wall_seconds": wall_seconds,
-        "peak_mb": peak / (2**20 if sys.platform == "darwin" else 2**10),
+        "peak_mb": peak_megabytes(),
     }
+    output = output() if callable(output) else output
+    is_lists = isinstance(output, pd.DataFrame)
+    frame = output[["user", "item", "rank"]] if is_lists else test.assign(prediction=output)
+    stem = f"{data}.{job}.{library}"
+    frame.to_csv(Path(folder, f"{stem}.csv"), index=False)
     Path(folder, f"{stem}.json").write_text(json.dumps(measured))
 
 
