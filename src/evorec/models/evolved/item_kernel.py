@@ -9,11 +9,11 @@ from evorec.core.arrays import Floats, Ints, ratio
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, NonNegative, Positive
 from evorec.core.threads import computed_once, map_blocks
-from evorec.core.topk import cutoff_by_column
 from evorec.data import Ratings, Rows
 from evorec.data.rows import grouped
 from evorec.models.base import Change
 from evorec.models.evolved.member import CountingMember, Decay, Exponent, has_pauses
+from evorec.models.evolved.strongest import Kept, keep_row
 from evorec.models.evolved.weighted import WeightsMember
 from evorec.models.serving import Scores
 from evorec.models.sparse_weights import affected_items, with_rows
@@ -105,12 +105,12 @@ class ItemKernel(CountingMember, WeightsMember):
         )
 
         def block(part: slice) -> Rows:
-            k = min(self.k, width)
-            rows = Rows(*_strongest_pairs(events, occurrences, discounts, items[part], k), width)
+            kept = Kept.empty(len(items[part]), width, self.k)
+            _strongest_pairs(events, occurrences, discounts, items[part], kept)
+            rows = kept.rows()
             return rows.with_values(rows.values**self.sharpness)
 
-        weights = Rows.stacked(map_blocks(block, len(items), max_rows=_BLOCK_ITEMS))
-        return weights.to_scipy(weights.values)
+        return Rows.stacked(map_blocks(block, len(items), max_rows=_BLOCK_ITEMS)).as_scipy()
 
 
 class SequenceKernel(ItemKernel):
@@ -174,18 +174,13 @@ class _Discounts(NamedTuple):
 
 @kernel
 def _strongest_pairs(
-    events: _Events, occurrences: _Occurrences, discounts: _Discounts, sources: Ints, k: int
-) -> tuple[Ints, Ints, Floats]:
+    events: _Events, occurrences: _Occurrences, discounts: _Discounts, sources: Ints, kept: Kept
+) -> None:
     """Rows of W before the power s."""
     width = events.by_user.width
     sums = np.zeros(width)
     touched = np.empty(width + 1, np.int32)
     values = np.empty(width)
-    scratch = np.empty(width + 1)
-    starts = np.zeros(len(sources) + 1, np.int64)
-    kept_items = np.empty(len(sources) * k + 1, np.int32)
-    kept_values = np.empty(len(kept_items))
-    size = 0
     for row, source in enumerate(sources):
         count = _count_pairs(events, occurrences, discounts.users, source, sums, touched)
         sums[source] = 0
@@ -194,14 +189,7 @@ def _strongest_pairs(
             expected = discounts.sources[source] * discounts.targets[target]
             values[j] = sums[target] / (expected + discounts.shrinkage)
             sums[target] = 0
-        threshold, last_tie = cutoff_by_column(values[:count], touched[:count], k, scratch)
-        for j in range(count):
-            passes = (values[j] > threshold) | ((values[j] == threshold) & (touched[j] <= last_tie))
-            kept_items[np.uint64(size)] = touched[j]
-            kept_values[np.uint64(size)] = values[j]
-            size += passes & (values[j] > 0)
-        starts[row + 1] = size
-    return starts, kept_items[:size], kept_values[:size]
+        keep_row(kept, row, touched[:count], values[:count])
 
 
 @kernel

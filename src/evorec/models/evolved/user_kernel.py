@@ -9,7 +9,7 @@ from evorec.core.kernels import kernel
 from evorec.core.settings import Count, NonNegative, Probability
 from evorec.core.threads import computed_once
 from evorec.data import Histories, Ratings, Rows
-from evorec.data.products import keep_strongest, sparse_product
+from evorec.data.products import sparse_product
 from evorec.models.evolved.member import (
     CountingMember,
     Decay,
@@ -17,12 +17,14 @@ from evorec.models.evolved.member import (
     per_ratings,
     scaled_columns,
 )
+from evorec.models.evolved.strongest import Kept, keep_row
 from evorec.models.identities import own_users
 from evorec.models.reasons import Reason, because_of_items
 from evorec.models.serving import Scores
 from evorec.optimize import Range
 
 _TRACE = 1e-30  # keeps a fading sum clear of the subnormal numbers, which are slow
+_CANCELLED = -1e-200  # stands for a sum of 0, since 0 itself marks a user who was not met yet
 
 
 class UserKernel(CountingMember):
@@ -77,9 +79,9 @@ class UserKernel(CountingMember):
     def _voters(self, histories: Histories, evidence: Rows) -> Rows:
         """sim_v^s·n_v^−e for each person's k users. Nobody is their own neighbour."""
         own = own_users(self.ratings, histories)
-        overlaps = sparse_product(evidence, self._by_item)
-        _discount_others(overlaps, own, self._overlap_weights)
-        nearest = keep_strongest(overlaps, self.k)
+        kept = Kept.empty(len(histories), self.ratings.n_users, self.k)
+        _nearest_users(evidence, self._by_item, self._overlap_weights, own, kept)
+        nearest = kept.rows()
         shares = _over_highest(nearest.starts, nearest.values)
         return scaled_columns(nearest.with_values(shares**self.sharpness), self._vote_weights)
 
@@ -164,13 +166,29 @@ def _latest_in_order(ratings: Ratings) -> Ints:
 
 
 @kernel
-def _discount_others(overlaps: Rows, own: Ints, weights: Floats) -> None:
+def _nearest_users(evidence: Rows, by_item: Rows, weights: Floats, own: Ints, kept: Kept) -> None:
+    """A popular item brings in much of everyone, so only one person's overlaps are held."""
+    starts, users, strengths, width = by_item
+    sums = np.zeros(width)
+    touched = np.empty(width + 1, np.int32)
+    overlaps = np.empty(width)
     for person in range(len(own)):
-        for cell in range(
-            np.uint64(overlaps.starts[person]), np.uint64(overlaps.starts[person + 1])
-        ):
-            user = overlaps.columns[cell]
-            overlaps.values[cell] *= weights[np.uint32(user)] * (user != own[person])
+        count = 0
+        for cell in range(evidence.starts[person], evidence.starts[person + 1]):
+            item = evidence.columns[cell]
+            weight = evidence.values[cell]
+            for j in range(np.uint64(starts[item]), np.uint64(starts[item + 1])):
+                user = np.uint32(users[j])
+                earlier = sums[user]
+                total = earlier + weight * strengths[j]
+                sums[user] = total if total else _CANCELLED
+                touched[np.uint32(count)] = user
+                count += earlier == 0
+        for j in range(count):
+            user = np.uint32(touched[j])
+            overlaps[j] = sums[user] * (weights[user] * (user != own[person]))
+            sums[user] = 0
+        keep_row(kept, person, touched[:count], overlaps[:count])
 
 
 @kernel
