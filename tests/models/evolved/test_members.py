@@ -154,9 +154,9 @@ def test_spectral_filter(name, power):
         model.score_candidates(histories, candidates), expected[:, [7, 2, 29]], atol=1e-4
     )
     along = tastes @ (v.T / np.linalg.norm(v, axis=1))
-    np.testing.assert_allclose(
-        model.band_fits(histories, candidates)[..., -1], along[:, [7, 2, 29]], atol=1e-4
-    )
+    scores, band_fits = model.scores_and_band_fits(histories, candidates)
+    np.testing.assert_array_equal(scores, model.score_candidates(histories, candidates))
+    np.testing.assert_allclose(band_fits[..., -1], along[:, [7, 2, 29]], atol=1e-4)
 
 
 def test_an_update_gives_a_copy_of_an_item_about_its_direction(ratings):

@@ -64,18 +64,16 @@ def candidates_for(
     A spectral filter only scores what the others put forward, which spares it the whole catalogue.
     The item `including` takes everyone's last place.
     """
-    retrieving = [m for m in members if not isinstance(m, SpectralFilter)] or members
-    scores = {member: member.score_histories(histories) for member in retrieving}
-    lists = [best_of(own, histories, count, rules).items for own in scores.values()]
-    items = _fused(np.stack(lists, axis=1), histories.width)
+    items, scores = _put_forward(members, histories, count, rules)
     if including is not None:
         items[:, -1] = including
     columns = []
     bands = []
     for member in members:
         if isinstance(member, SpectralFilter):
-            columns.append(member.score_candidates(histories, items))
-            bands += list(member.band_fits(histories, items).transpose(2, 0, 1))
+            own, band_fits = member.scores_and_band_fits(histories, items)
+            columns.append(own)
+            bands += list(band_fits.transpose(2, 0, 1))
         else:
             columns.append(_scores_at(scores[member], items))
     votes, highest = _as_shares(np.stack(columns + bands, axis=2), items)
@@ -89,13 +87,27 @@ def candidate_items(
     """The `items` of `candidates_for`, for any number of people."""
 
     def block(part: slice) -> Ints:
-        return candidates_for(members, histories.take(part), count, rules).items
+        return _put_forward(members, histories.take(part), count, rules)[0]
 
     return np.concatenate(in_blocks(block, len(histories)))
 
 
 def in_blocks(work: Callable[[slice], Result], people: int) -> list[Result]:
     return map_blocks(work, people, max_rows=_BLOCK_PEOPLE)
+
+
+def retrieving(members: Sequence[Model]) -> Sequence[Model]:
+    """The members that put candidates forward."""
+    return [member for member in members if not isinstance(member, SpectralFilter)] or members
+
+
+def _put_forward(
+    members: Sequence[Model], histories: Histories, count: int, rules: Rules
+) -> tuple[Ints, dict[Model, Scores]]:
+    """The candidates, and the scores that chose them."""
+    scores = {member: member.score_histories(histories) for member in retrieving(members)}
+    lists = [best_of(own, histories, count, rules).items for own in scores.values()]
+    return _fused(np.stack(lists, axis=1), histories.width), scores
 
 
 def _scores_at(scores: Scores, items: Ints) -> Floats:

@@ -70,7 +70,10 @@ def terms(candidates: Candidates) -> Singles:
 
 
 def mixed(candidates: Candidates, weights: Floats) -> Floats:
-    return _weighted(terms(candidates), weights)
+    def block(part: slice) -> Floats:
+        return _weighted(terms(candidates.of_people(part)), weights)
+
+    return np.concatenate(in_blocks(block, len(candidates.items)))
 
 
 def equal_weights(votes: int) -> Floats:

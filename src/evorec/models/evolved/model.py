@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -24,6 +26,7 @@ from evorec.models.evolved.candidates import (
     candidate_items,
     candidates_for,
     in_blocks,
+    retrieving,
     vote_names,
 )
 from evorec.models.evolved.evolution import (
@@ -180,16 +183,29 @@ class Evolved(Model):
         sample = search_sample(queries, train)
         names = self.members or list(self.genes or suited_members(train, self.repeats))
         self.fitted = []
+
+        @cache  # the spectral filters are judged on the same ones
+        def candidates_of(*members: Model) -> Ints:
+            count = min(self.candidates, train.n_items)
+            return candidate_items(members, sample.histories, count, self._rules())
+
         with progress_bar("Evolving", len(names) + 1) as bar:
             for place, name in enumerate(names):
                 bar.set_postfix_str(name, refresh=False)
                 stop = start + _GENES_SHARE * seconds * (place + 1) / len(names)
-                self.fitted.append(self._evolved_member(name, train, sample, stop))
+                self.fitted.append(self._evolved_member(name, train, sample, candidates_of, stop))
                 bar.update()
             bar.set_postfix_str("the ranker", refresh=False)
             self._learn_ranker(queries, start + _RANKER_SHARE * seconds)
 
-    def _evolved_member(self, name: str, train: Ratings, sample: Queries, stop: float) -> Model:
+    def _evolved_member(
+        self,
+        name: str,
+        train: Ratings,
+        sample: Queries,
+        candidates_of: Callable[..., Ints],
+        stop: float,
+    ) -> Model:
         given = self.genes or {}
         member = fit_copy(self._recipe(name, given.get(name, {})), train).model
         genes = len(live_genes(member))
@@ -198,8 +214,7 @@ class Evolved(Model):
             return member
         candidates = None
         if isinstance(member, SpectralFilter) and self.fitted:
-            count = min(self.candidates, train.n_items)
-            candidates = candidate_items(self.fitted, sample.histories, count, self._rules())
+            candidates = candidates_of(*retrieving(self.fitted))
         fitness = Fitness(member, sample, candidates)
         evaluations = 1 + self.trials * max(genes, _FEWEST_GENES)
         found = evolve(fitness, self.optimizer, evaluations, self.seed, stop - time.monotonic())

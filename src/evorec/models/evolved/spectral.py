@@ -1,6 +1,7 @@
 """A filter on the strongest directions of the graph of users and items."""
 
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,7 @@ _MOST_RANK = 1024
 _MOST_CELLS = 1 << 27  # of users' and items' vectors together: half a gigabyte
 _NEGLIGIBLE = 1e-6  # of the largest eigenvalue; below it, single precision holds only noise
 _BLOCK_ROWS = 2048
+_PANEL_COLUMNS = 32
 
 
 class SpectralFilter(Member):
@@ -69,17 +71,17 @@ class SpectralFilter(Member):
 
     def score_candidates(self, histories: Histories, candidates: Ints) -> Floats:
         """Only these items' scores for each person, which is far less work than all."""
-        tastes = self._tastes(histories) * self._filter
-        scores = _products(tastes, self.vectors, candidates, self._band_ends[-1:])[..., 0]
-        return scores * self._target_weights[candidates]
+        products = self._products(histories, candidates, self._band_ends[:0])
+        return products[..., 0] * self._target_weights[candidates]
 
-    def band_fits(self, histories: Histories, candidates: Ints) -> Floats:
-        """People × candidates × `BANDS`: the person's taste along the item's own direction.
+    def scores_and_band_fits(self, histories: Histories, candidates: Ints) -> tuple[Floats, Floats]:
+        """Also people × candidates × `BANDS`: the person's taste along the item's own direction.
 
         This tells a niche item that fits well from a popular one that fits loosely.
         """
-        bands = _products(self._tastes(histories), self.vectors, candidates, self._band_ends)
-        return bands / self._band_lengths[candidates]
+        products = self._products(histories, candidates, self._band_ends)
+        scores = products[..., 0] * self._target_weights[candidates]
+        return scores, products[..., 1:] / self._band_lengths[candidates]
 
     @computed_once
     def coverage(self) -> Floats:
@@ -121,7 +123,7 @@ class SpectralFilter(Member):
         rows = training_strengths(self.ratings, _UNLIKED, _UNLIKED)
         values = rows.values / rows.values.mean() / np.sqrt(np.repeat(rows.sizes, rows.sizes))
         values *= self._item_powers(-self.item_power)[rows.columns]
-        return rows.to_scipy(values.astype(np.float32))
+        return rows.with_values(values).as_scipy().astype(np.float32)
 
     def _evidence(self, histories: Histories) -> Rows:
         return scaled_columns(self.history_weights(histories), self._source_weights)
@@ -129,6 +131,9 @@ class SpectralFilter(Member):
     def _tastes(self, histories: Histories) -> Singles:
         rows = self._evidence(histories)
         return rows.to_scipy(rows.values.astype(np.float32)) @ self.vectors
+
+    def _products(self, histories: Histories, candidates: Ints, ends: Ints) -> Floats:
+        return _products(self._tastes(histories), self._filter, self.vectors, candidates, ends)
 
     @computed_once
     def _filter(self) -> Singles:
@@ -184,13 +189,12 @@ def strongest_directions(
 
     BLAS is held to one thread and blocks go to ours, so that the thread count changes no bit.
     """
-    transposed = sparse.csr_array(matrix.T)
     with threadpool_limits(1, "blas"):
         for _ in range(passes):
-            basis = _times(transposed, _times(matrix, basis))
+            basis = _by_panels(lambda panel: matrix.T @ (matrix @ panel), basis, len(basis))
             squares, rotation = _principal_axes(basis)
             basis = _times(basis, rotation / np.sqrt(squares))
-        squares, rotation = _principal_axes(_times(matrix, basis))
+        squares, rotation = _principal_axes(_by_panels(matrix.dot, basis, matrix.shape[0]))
         return _times(basis, rotation), np.sqrt(squares)
 
 
@@ -201,29 +205,49 @@ def _principal_axes(columns: Singles) -> tuple[Floats, Floats]:
     return values[kept], vectors[:, kept]
 
 
-def _times(left: Any, right: NDArray[Any]) -> Singles:
-    right = np.ascontiguousarray(right, np.float32)
+def _by_panels(multiply: Callable[[Singles], Singles], columns: Singles, height: int) -> Singles:
+    """A sparse product reads rows at random, and a few columns of each stay in the cache."""
+    product = np.empty((height, columns.shape[1]), np.float32)
+
+    def fill(part: slice) -> None:
+        product[:, part] = multiply(np.ascontiguousarray(columns[:, part]))
+
+    map_blocks(fill, columns.shape[1], max_rows=_PANEL_COLUMNS)
+    return product
+
+
+def _times(left: Singles, right: Floats) -> Singles:
+    singles = np.ascontiguousarray(right, np.float32)
     product = np.empty((left.shape[0], right.shape[1]), np.float32)
 
     def fill(part: slice) -> None:
-        product[part] = left[part] @ right
+        product[part] = left[part] @ singles
 
     map_blocks(fill, len(product), max_rows=_BLOCK_ROWS)
     return product
 
 
 @kernel
-def _products(tastes: Singles, vectors: Singles, candidates: Ints, ends: Ints) -> Floats:
-    """Each person's product with each of their candidates, over the directions up to each end."""
-    out = np.zeros((*candidates.shape, len(ends)))
+def _products(
+    tastes: Singles, filter_: Singles, vectors: Singles, candidates: Ints, ends: Ints
+) -> Floats:
+    """Each person's product with each of their candidates: filtered, and then up to each end.
+
+    Fetching a candidate's vector costs more than the arithmetic, so it is fetched once for all.
+    """
+    out = np.zeros((*candidates.shape, 1 + len(ends)))
     for person in range(len(candidates)):
         taste = tastes[person]
+        filtered = taste * filter_
         for place, item in enumerate(candidates[person]):
+            if item < 0:
+                continue
+            out[person, place, 0] = np.dot(filtered, vectors[item])
             total = 0.0
             start = 0
             for band, end in enumerate(ends):
-                if item >= 0 and start < end:
+                if start < end:
                     total += np.dot(taste[start:end], vectors[item, start:end])
-                out[person, place, band] = total
+                out[person, place, 1 + band] = total
                 start = end
     return out
