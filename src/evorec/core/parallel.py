@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, TypeVar
 
 import joblib
@@ -20,7 +21,7 @@ from tqdm import tqdm
 from evorec.core.deadline import check_deadline, current_deadline, until
 from evorec.core.errors import InputError, WorkerError
 from evorec.core.plugins import adopt, registered
-from evorec.core.threads import thread_count
+from evorec.core.threads import on_threads, thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,6 +39,20 @@ def parallel_map(
     return list(
         tqdm(parallel_results(job, listed), progress, len(listed), leave=False, disable=hidden)
     )
+
+
+@contextmanager
+def shared_job(job: Callable[[Item], Result]) -> Iterator[Callable[[list[Item]], list[Result]]]:
+    """A function that gives `job` of each item, for a job that holds much data and is used often.
+
+    Threads share the data. On a cluster, it goes to each worker once for the whole block.
+    """
+    if address := scheduler_address():
+        call = partial(_run, registered(), partial(_in_time, current_deadline(), job))
+        with _dask_jobs().held_on_cluster(address, call) as results_of:
+            yield results_of
+    else:
+        yield lambda items: on_threads([partial(job, item) for item in items])
 
 
 @contextmanager
@@ -70,7 +85,7 @@ def parallel_results(job: Callable[[Item], Result], items: list[Item]) -> Iterab
     if _inside_job.get():
         return map(job, items)
     if address := scheduler_address():
-        return _on_cluster(address, call, items)
+        return _dask_jobs().on_cluster(address, call, items)
     if min(thread_count(), len(items)) < 2:
         return map(job, items)
     return _on_cores(call, items)
@@ -93,12 +108,12 @@ def _on_cores(job: Callable[[Item], Result], items: list[Item]) -> Iterator[Resu
         ) from error
 
 
-def _on_cluster(address: str, job: Callable[[Item], Result], items: list[Item]) -> Iterator[Result]:
+def _dask_jobs() -> ModuleType:
     if not find_spec("distributed"):
         raise InputError("A scheduler needs Dask, which comes with evorec's `dask` extra.")
-    from evorec.core.dask_jobs import on_cluster
+    from evorec.core import dask_jobs
 
-    return on_cluster(address, job, items)
+    return dask_jobs
 
 
 def _in_time(deadline: float, job: Callable[[Item], Result], item: Item) -> Result:

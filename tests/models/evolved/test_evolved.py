@@ -1,7 +1,10 @@
 """The whole model, on synthetic walks in which each item tends to lead to the next."""
 
 import itertools
+import os
+import signal
 import time
+from contextlib import suppress
 
 import numba
 import numpy as np
@@ -11,7 +14,6 @@ import pytest
 import evorec
 from evorec import Ratings, make_model
 from evorec.core.errors import InputError
-from evorec.core.parallel import cluster
 from evorec.data import holdout, holdout_last, holdout_latest
 from evorec.evaluation import evaluate
 from evorec.models.evolved import evolution
@@ -100,15 +102,47 @@ def test_the_thread_count_changes_nothing(model, split, monkeypatch):
     assert_same(model.replace().fit(split.train), model)
 
 
-def test_a_dask_cluster_scores_the_population_and_changes_nothing(split):
+def test_a_search_on_a_cluster_equals_the_serial_one_when_a_worker_is_killed(
+    split, tmp_path, monkeypatch
+):
     distributed = pytest.importorskip("distributed")
-    model = make_model("evolved", members=["coarse-spectral"], trials=1)
-    options = {"processes": False, "protocol": "tcp", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", **options) as local:
-        with cluster(local.scheduler_address):
-            remote = model.replace().fit(split.train)
-        assert local.workers[0].state.executed_count == 5
-    assert_same(remote, model.fit(split.train))
+    model = make_model("evolved", members=["sequence-kernel"], trials=2)
+    serial = model.replace().fit(split.train)
+
+    def note(name):
+        with (tmp_path / name).open("a") as file:
+            file.write(f"{os.getpid()}\n")
+
+    def noted(name):
+        return (tmp_path / name).read_text().split()
+
+    class Watched(evolution.Fitness):
+        def __setstate__(self, state):
+            vars(self).update(state)
+            note("received")
+
+        def __call__(self, genes):
+            note("tried")
+            if len(noted("tried")) > 10:  # in the second of three generations
+                with suppress(FileExistsError):
+                    (tmp_path / "killed").touch(exist_ok=False)
+                    note("killed")
+                    os.kill(os.getpid(), signal.SIGKILL)
+            return super().__call__(genes)
+
+    monkeypatch.setattr("evorec.models.evolved.model.Fitness", Watched)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=2, **options) as local:
+        monkeypatch.setenv("EVOREC_SCHEDULER", local.scheduler_address)
+        model.fit(split.train)
+    assert_same(model, serial)
+    assert model.genome != model.replace(trials=0).fit(split.train).genome
+    tried = noted("tried")
+    (killed,) = noted("killed")
+    assert len(tried) > 1 + 2 * len(evolution.live_genes(model.fitted[0]))  # some were tried again
+    assert str(os.getpid()) not in tried
+    assert tried[-1] != killed
+    assert sorted(noted("received")) == sorted(set(tried))
 
 
 def test_changing_test_events_changes_nothing_fitted(model):

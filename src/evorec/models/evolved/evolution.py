@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from evorec.core.arrays import Floats, Ints
-from evorec.core.parallel import parallel_map, scheduler_address
-from evorec.core.threads import on_threads
+from evorec.core.parallel import shared_job
 from evorec.data import Ratings
 from evorec.data.splits import usual_kind
 from evorec.models.base import Model
@@ -58,12 +56,6 @@ class Fitness:
             lists = member.top_items(histories, FITNESS_LENGTH).items
         return float(self.queries.ndcg(lists).mean())
 
-    def of_population(self, population: list[Genes]) -> Floats:
-        """On a Dask cluster if one is named, and else on threads, which share the data."""
-        if scheduler_address():
-            return np.array(parallel_map(self, population))
-        return np.array(on_threads([partial(self, genes) for genes in population]))
-
 
 def genes_of(member: Model) -> Genes:
     """A fitted member's genes. A model that is slow to fit, such as EASE, is given none."""
@@ -106,14 +98,15 @@ def evolve(
             name: ranges[name].at(place) for name, place in zip(ranges, point, strict=True)
         }
 
-    best, progress = elite_mean(
-        lambda points: fitness.of_population([genes_at(point) for point in points]),
-        np.array([_place(span, own[name]) for name, span in ranges.items()]),
-        optimizer,
-        evaluations,
-        seed,
-        seconds,
-    )
+    with shared_job(fitness) as of_population:
+        best, progress = elite_mean(
+            lambda points: np.array(of_population([genes_at(point) for point in points])),
+            np.array([_place(span, own[name]) for name, span in ranges.items()]),
+            optimizer,
+            evaluations,
+            seed,
+            seconds,
+        )
     return Evolution(genes_at(best), progress)
 
 
