@@ -79,7 +79,9 @@ def _scores(protocol: Protocol, played: Played, users: int, concepts: bool) -> d
     equal = mix.equal_weights(len(vote_names(served.fitted)))
     variants: dict[str, Callable[[], Model]] = {
         EVOLVED: lambda: served,
-        "no trees": lambda: _assembled(served, served.fitted, served.mix_weights),
+        "no trees": lambda: (
+            _assembled(served, served.fitted, served.mix_weights) if served.trees else served
+        ),
         "default genes, no trees": lambda: remixed(lambda all_: list(map(_with_defaults, all_))),
         "textbook genes, no trees": lambda: remixed(lambda all_: list(map(_with_textbook, all_))),
         "equal weights": lambda: _assembled(served, served.fitted, equal),
@@ -87,7 +89,12 @@ def _scores(protocol: Protocol, played: Played, users: int, concepts: bool) -> d
     }
     if concepts:
         variants["with concept votes, no trees"] = lambda: remixed(_with_concepts)
-    return {name: protocol.score(build(), round_, users) for name, build in variants.items()}
+    whole = protocol.score(served, round_, users)
+
+    def score(model: Model) -> Score:
+        return whole if model is served else protocol.score(model, round_, users)
+
+    return {name: score(build()) for name, build in variants.items()}
 
 
 def _assembled(model: Evolved, members: list[Model], weights: Floats) -> Evolved:
