@@ -1,7 +1,7 @@
 """A generational genetic algorithm."""
 
 from random import Random
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,7 +10,7 @@ from evorec.core.arrays import Floats
 from evorec.core.settings import Count, Probability
 from evorec.optimize.search import Proposals, Streams, first_population
 from evorec.optimize.single import Optimizer
-from evorec.optimize.spaces import Points, Space
+from evorec.optimize.spaces import Bits, Points, Space
 
 
 class GA(Optimizer):
@@ -54,10 +54,12 @@ def vary(
     parents: Points, space: Space, crossover: float, mutation: float, random: Random
 ) -> Points:
     """Copies of the parents, crossed in adjacent pairs and then mutated."""
-    children = parents.tolist()
+    # Long bit strings would spend most of a search on their way to lists and back.
+    as_bytes = type(space) is Bits
+    children: Any = list(map(bytearray, parents.astype(np.uint8))) if as_bytes else parents.tolist()
     for first, second in zip(children[::2], children[1::2], strict=False):
         if random.random() < crossover:
             space.cross(first, second, random)
     for child in children:
         space.mutate(child, mutation, random)
-    return np.array(children)
+    return np.array(children).astype(parents.dtype) if as_bytes else np.array(children)
