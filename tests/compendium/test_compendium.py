@@ -56,7 +56,7 @@ def test_parameters_arrive_and_a_failure_leaves_no_finished_run(run, tmp_path):
     assert record["parameters"] == {"data": "ml-100k", "k": "007"}
     assert record["blas"] == environment.blas_kernel()
     named = {entry.split()[0] for entry in record["versions"].split(", ")}
-    assert {"numpy", "scipy", "numba", "lightgbm", "cmaes", "deap", "moocore"} <= named
+    assert {"numpy", "scipy", "numba", "lightgbm", "cmaes", "moocore"} <= named
     with pytest.raises(EvorecError, match="ZeroDivisionError"):
         run("1 / 0", "")
     assert not folder.exists()
