@@ -14,7 +14,7 @@ from evorec.core.arrays import Bools, Ints, offsets
 from evorec.core.kernels import kernel
 
 _PROBES = 4  # nearly every set that lacks some of another's numbers lacks one of the first few
-_SEARCH_COST = 16  # a search takes as long as looking up this many numbers
+_SEARCH_COST = 128  # a search takes as long as looking up this many numbers
 
 
 class Sets(NamedTuple):

@@ -5,7 +5,6 @@ from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from evorec import fca
 from evorec.core.arrays import Bools, Floats, Ints, offsets
@@ -22,6 +21,7 @@ from evorec.models.base import Change, Model
 from evorec.models.concepts.categories import CategoryTastes, require_categories
 from evorec.models.concepts.extents import Extents, Stored, as_sets
 from evorec.models.concepts.jaccard import Jaccard, dense_rows
+from evorec.models.concepts.votes import tallied
 from evorec.models.identities import identical_users, own_users
 from evorec.models.reasons import Reason
 from evorec.models.serving import Rules, Scores, as_dense
@@ -31,7 +31,6 @@ from evorec.optimize import Range
 _AT_GAMMA = 1e-7  # confidences are stored as singles, and one exactly at γ must pass
 _JOINED = 50  # the concepts that a newcomer joins: others would have next to no weight
 _TABLE_CELLS = 100  # for each event: `max` keeps a table of users × items if it is no larger
-_SIDE_BY_SIDE = 3  # how many votes a dense product adds in the time that a sparse one adds one
 _EVENT_BYTES = 24  # its weight in a similarity, and in a vote both by user and by item
 _CELL_BYTES = 12  # three tables of singles, while one is built
 _MEMBER_BYTES = 16  # for one user in one extent: listed both ways, and copied while that is built
@@ -170,11 +169,7 @@ class GRHC(Model):
         ]
         voters, weights = zip(*ballots, strict=True)
         votes = Rows(*Sets.of(voters), np.concatenate(weights), users)
-        # Both products add the same terms in the same order.
-        terms = self.ratings.user_counts[votes.columns].sum()
-        if terms < len(self._items.columns) * (len(histories) / _SIDE_BY_SIDE + 1):
-            return sparse_product(votes, self._items)
-        return (self._owners @ votes.as_scipy().toarray().T).T
+        return tallied(votes, self._items, self._owners)
 
     def _highest(self, histories: Histories) -> Floats:
         if histories.stored and self.placed[histories.users].all() and _suits_a_table(self.ratings):
@@ -257,9 +252,9 @@ class GRHC(Model):
         return rows.with_values(self._counted(rows.values))
 
     @computed_once
-    def _owners(self) -> sparse.csr_array:
+    def _owners(self) -> Rows:
         rows = self.ratings.by_item
-        return rows.with_values(self._counted(rows.values)).as_scipy()
+        return rows.with_values(self._counted(rows.values))
 
 
 def _suits_a_table(ratings: Ratings) -> bool:
