@@ -9,7 +9,7 @@ import numpy as np
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
-from evorec.core.simd import FLOATS, aligned_zeros, load, splat, store
+from evorec.core.simd import DOUBLES, FLOATS, aligned_zeros, load, splat, store
 from evorec.core.threads import map_blocks
 from evorec.data import Rows
 from evorec.models.factors.base import Singles
@@ -84,11 +84,14 @@ def _draw(
     out: Singles,
     squares: Floats,
 ) -> None:
-    (means, tau), width, size = prior, others.shape[1], noise.shape[1]
+    means, tau = prior
+    width = others.shape[1]
+    size = noise.shape[1]
     longest = np.max(rows.starts[block + 1] - rows.starts[block])
     design = aligned_zeros(longest * width, np.float32).reshape(longest, width)
     gram = np.zeros((width, width), np.float32)
-    system, x = np.empty((size, size)), np.empty(size)
+    system = aligned_zeros(size * width, np.float64).reshape(size, width)
+    x = np.empty(size)
     for row in block:
         first, count = rows.starts[row], rows.starts[row + 1] - rows.starts[row]
         # A line for each rating: the other side's factors, 1, and the rating less the other's bias.
@@ -99,12 +102,13 @@ def _draw(
             design[j, size - 1] = scales[other]
             design[j, size] = scales[other] * (rows.values[first + j] - others[other, size - 1])
         _lower_gram(design, count, size + 1, gram)
+        system[:] = 0
         for a in range(size):
-            for b in range(a + 1):
-                system[a, b] = weights[row] * gram[a, b]
+            for b in range(a, size + 1):
+                system[a, b] = weights[row] * gram[b, a]
             system[a, a] += tau[a]
-            x[a] = weights[row] * gram[size, a] + tau[a] * means[row, a]
-        _gaussian(system, x, noise[row])
+            system[a, size] += tau[a] * means[row, a]
+        _gaussian(system, noise[row], x)
         total = float(gram[size, size])
         for a in range(size):
             out[row, a], cross = x[a], 0.0
@@ -122,13 +126,11 @@ def _lower_gram(design: Singles, count: int, size: int, gram: Singles) -> None:
         for lane in range(0, a + 1, FLOATS):
             s0 = s1 = s2 = s3 = splat(np.float32(0))
             for j in range(count):
-                z, line = load(design, j * width + lane), design[j, a:]
-                s0, s1, s2, s3 = (
-                    s0 + z * line[0],
-                    s1 + z * line[1],
-                    s2 + z * line[2],
-                    s3 + z * line[3],
-                )
+                z = load(design, j * width + lane)
+                s0 = s0 + z * design[j, np.uint32(a)]
+                s1 = s1 + z * design[j, np.uint32(a + 1)]
+                s2 = s2 + z * design[j, np.uint32(a + 2)]
+                s3 = s3 + z * design[j, np.uint32(a + 3)]
             store(gram, a * width + lane, s0)
             store(gram, (a + 1) * width + lane, s1)
             store(gram, (a + 2) * width + lane, s2)
@@ -136,24 +138,26 @@ def _lower_gram(design: Singles, count: int, size: int, gram: Singles) -> None:
 
 
 @kernel
-def _gaussian(system: Floats, x: Floats, noise: Floats) -> None:
-    """Turn b into a draw from N(A⁻¹b, A⁻¹), given A's lower triangle, by Cholesky's method."""
-    for a in range(len(x)):
-        line = system[a]
-        for b in range(a + 1):
-            rest, earlier = line[b], system[b]
-            for c in range(b):
-                rest -= line[c] * earlier[c]
-            line[b] = np.sqrt(rest) if a == b else rest / earlier[b]
-        for b in range(a):
-            x[a] -= line[b] * x[b]
-        x[a] /= line[a]
-    for a in range(len(x)):
-        x[a] += noise[a]
-    for a in range(len(x) - 1, -1, -1):
+def _gaussian(system: Floats, noise: Floats, x: Floats) -> None:
+    """Draw x from N(A⁻¹b, A⁻¹) by Cholesky's method, given A's upper triangle with b beside it.
+
+    Rows are changed in whole vectors, so what lies below the diagonal is never read as a value.
+    """
+    size, width = system.shape
+    for a in range(size):
+        root = np.sqrt(system[a, a])
+        for lane in range(a - a % DOUBLES, size + 1, DOUBLES):
+            store(system, a * width + lane, load(system, a * width + lane) / root)
+        system[a, a] = root
+        for b in range(a + 1, size):
+            for lane in range(b - b % DOUBLES, size + 1, DOUBLES):
+                taken = load(system, a * width + lane) * system[a, b]
+                store(system, b * width + lane, load(system, b * width + lane) - taken)
+        x[a] = system[a, size] + noise[a]
+    for a in range(size - 1, -1, -1):
         x[a] /= system[a, a]
         for b in range(a):
-            x[b] -= system[a, b] * x[a]
+            x[b] -= system[b, a] * x[a]
 
 
 @kernel
