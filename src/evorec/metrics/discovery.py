@@ -1,5 +1,7 @@
 """How far lists reach beyond the obvious, judged by the training ratings."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -34,7 +36,7 @@ def diversity(lists: pd.DataFrame, train: Ratings) -> pd.Series:
     listed = listed.with_values(listed.values / lengths[listed.columns])
     audiences = train.by_item.with_values(np.ones(len(train)))
 
-    def squared_norms(part: slice) -> Floats:
+    def squared_norms(part: slice) -> Any:
         sums = sparse_product(listed.take(np.arange(part.start, part.stop)), audiences)
         return np.bincount(sums.rows, sums.values**2, sums.height)
 

@@ -22,7 +22,7 @@ def _survivors(values: Floats, ranks: Ints, count: int) -> tuple[Ints, Floats]:
     distances = np.zeros(len(values))
     first = 0
     while first < min(count, len(values)):
-        last = first + np.count_nonzero(ranks == ranks[first])
+        last = first + int(np.count_nonzero(ranks == ranks[first]))
         _add_distances(values[first:last], distances[first:last])
         if last >= min(count, len(values)):
             for place, row in enumerate(np.argsort(-distances[first:last], kind="mergesort")):

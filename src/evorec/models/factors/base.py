@@ -3,9 +3,8 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.errors import DivergenceError
 from evorec.core.kernels import kernel
 from evorec.core.settings import Natural
@@ -17,8 +16,6 @@ from evorec.models.factors.fold_in import FoldIn
 from evorec.models.factors.vectors import VECTORS, cosines, grown
 from evorec.models.rating_model import EVERY_ITEM, Items, RatingModel
 from evorec.models.serving import Scores
-
-Singles = NDArray[np.float32]
 
 # Gradient descent sees every scale stretched to the span of 1 to 5, so one set of rates suits all.
 TRAINING_SPAN = 4.0

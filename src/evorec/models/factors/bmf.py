@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.deadline import check_deadline
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Positive
@@ -16,7 +16,6 @@ from evorec.data.splits import shuffled_places
 from evorec.models.factors.base import (
     TRAINING_SPAN,
     FactorModel,
-    Singles,
     frequency_penalties,
     partial_dot,
     random_factors,

@@ -7,12 +7,11 @@ y ~ N(0, diag(1/λ)). Each x is drawn whole, which mixes faster than one factor 
 
 import numpy as np
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.kernels import kernel
 from evorec.core.simd import DOUBLES, FLOATS, aligned_zeros, load, splat, store
 from evorec.core.threads import map_blocks
 from evorec.data import Rows
-from evorec.models.factors.base import Singles
 
 _NOISE_PRIOR = 20.0  # a row's noise is drawn toward the common one, as if by this many ratings
 _SPREAD_PRIOR = 0.1  # added to each sum of squares, which keeps τ and λ finite

@@ -1,6 +1,6 @@
 """Alternating least squares for implicit feedback."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -78,8 +78,8 @@ class ImplicitALS(Model):
             for _ in range(self.epochs):
                 improve(users, by_user, items, self.regularization)
                 improve(items, by_item, users, self.regularization)
-        self.user_vectors = np.ascontiguousarray(users[:, : self.factors])
-        self.item_vectors = np.ascontiguousarray(items[:, : self.factors])
+        self.user_vectors: Any = np.ascontiguousarray(users[:, : self.factors])
+        self.item_vectors: Any = np.ascontiguousarray(items[:, : self.factors])
 
     def _update(self, previous: Self, change: Change) -> None:
         ratings = self.ratings

@@ -6,7 +6,7 @@ confidence c is 0 counts as empty.
 
 import numpy as np
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.kernels import kernel
 from evorec.core.simd import FLOATS, load, prefetch, splat, store, total
 from evorec.core.threads import map_blocks
@@ -42,11 +42,11 @@ class LeastSquares:
         return found
 
 
-def improve(vectors: Floats, rows: Rows, others: Floats, regularization: float) -> None:
+def improve(vectors: Singles, rows: Rows, others: Singles, regularization: float) -> None:
     """Move every row's vector most of the way to its solution, in place.
 
     In the coordinates where QᵀQ + λI is the identity, a step of conjugate gradients costs only the
-    row's own cells, and few steps are needed. Vectors are float32, and a multiple of 16 long.
+    row's own cells, and few steps are needed. A vector's length is a multiple of 16.
     """
     grams = map_blocks(lambda part: others[part].T @ others[part], len(others), 1, _BLOCK_ROWS)
     spreads, axes = np.linalg.eigh(np.sum(grams, axis=0, dtype=np.float64))
@@ -69,7 +69,9 @@ def improve(vectors: Floats, rows: Rows, others: Floats, regularization: float) 
 
 
 @kernel
-def _descend(vectors: Floats, starts: Ints, columns: Ints, values: Floats, others: Floats) -> None:
+def _descend(
+    vectors: Singles, starts: Ints, columns: Ints, values: Floats, others: Singles
+) -> None:
     """Conjugate gradients on A = I + Σ (c − 1)·q·qᵀ."""
     width = vectors.shape[1]
     residual = np.empty(width, np.float32)
@@ -103,14 +105,14 @@ def _descend(vectors: Floats, starts: Ints, columns: Ints, values: Floats, other
 
 @kernel
 def _product(
-    vector: Floats,
+    vector: Singles,
     first: int,
     last: int,
     columns: Ints,
     values: Floats,
-    others: Floats,
+    others: Singles,
     target: float,
-    out: Floats,
+    out: Singles,
 ) -> None:
     """A·vector − target·Σ c·q."""
     width = len(vector)
@@ -118,7 +120,7 @@ def _product(
         store(out, lane, load(vector, lane))
     for cell in range(np.uint64(first), np.uint64(last)):
         if target:  # the first pass over these cells
-            coming = columns[min(np.int64(cell) + _AHEAD, len(columns) - 1)] * width
+            coming = columns[min(int(np.int64(cell)) + _AHEAD, len(columns) - 1)] * width
             for lane in range(0, width, FLOATS):
                 prefetch(others, coming + lane)
         confidence = values[cell]
@@ -131,7 +133,7 @@ def _product(
 
 
 @kernel
-def _dot(table: Floats, start: int, vector: Floats, width: int) -> float:
+def _dot(table: Singles, start: int, vector: Singles, width: int) -> float:
     sums = splat(np.float32(0))
     for lane in range(0, width, FLOATS):
         sums = sums + load(table, start + lane) * load(vector, lane)

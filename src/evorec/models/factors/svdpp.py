@@ -4,7 +4,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from evorec.core.arrays import Ints
+from evorec.core.arrays import Ints, Singles
 from evorec.core.deadline import check_deadline
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Positive
@@ -13,7 +13,6 @@ from evorec.data import Ratings, Rows
 from evorec.models.factors.base import (
     TRAINING_SPAN,
     FactorModel,
-    Singles,
     frequency_penalties,
     partial_dot,
     random_factors,

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from scipy import linalg, sparse
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.errors import DivergenceError
 from evorec.core.settings import Count, Positive
 from evorec.core.threads import computed_once, map_blocks
@@ -78,7 +78,7 @@ class EASE(ItemWeightsModel):
         is_local = self._neighbor_count(self.ratings)
         return self.regularization or (REGULARIZATION if is_local else self._DENSE_REGULARIZATION)
 
-    def _learned_weights(self) -> Floats | sparse.csr_array:
+    def _learned_weights(self) -> Singles | sparse.csr_array:
         with self._solvable():
             if k := self._neighbor_count(self.ratings):
                 return self._regressions(k).weights()
@@ -153,7 +153,7 @@ class EASE(ItemWeightsModel):
         gram[items, items] += self._regularization
         return gram
 
-    def _from_inverse(self, inverse: Floats) -> Floats:
+    def _from_inverse(self, inverse: Floats) -> Singles:
         """W. The diagonal of P is kept, for updates."""
         self.diagonal = inverse.diagonal().copy()
         inverse /= -self.diagonal
