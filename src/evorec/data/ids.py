@@ -83,7 +83,9 @@ class Ids:
         if isinstance(labels, pd.DataFrame):
             raise InputError("Expected a list of ids, such as one column, and not a frame.")
         given = list({id_key(label): label for label in labels}.values())
-        codes = self.codes(pd.Series(given, dtype=object))
+        # Whole numbers are looked up as they are, which spares making a key for every id here.
+        are_whole = pd.api.types.infer_dtype(given, skipna=False) == "integer"
+        codes = self.codes(pd.Series(given, dtype=None if are_whole else object))
         rows = zip(codes, self.labels[codes].tolist(), given, strict=True)
         written = [own if code >= 0 else label for code, own, label in rows]
         return pd.Index(written, tupleize_cols=False), codes
