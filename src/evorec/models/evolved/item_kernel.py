@@ -202,7 +202,8 @@ def _count_pairs(
     touched: Ints,
 ) -> int:
     """Add one row's numerators to `sums`, list the items above 0, and return how many they are."""
-    starts, items, strengths, _ = events.by_user
+    starts, items, strengths, width = events.by_user
+    crowded = width // 8  # with this many, finding them afterwards is quicker than listing them
     steps = events.steps
     closeness = events.closeness
     middle = len(closeness) // 2
@@ -214,12 +215,19 @@ def _count_pairs(
         origin = steps[event] - middle if middle else 0
         first = max(starts[user], event - events.window)
         stop = min(starts[user + 1], event + events.window + 1)
+        is_listing = count < crowded
         for other in range(np.uint64(first), np.uint64(stop)):
             term = weight * strengths[other]
             if middle:
                 term *= closeness[np.uint32(min(max(steps[other] - origin, 0), 2 * middle))]
             target = np.uint32(items[other])
-            touched[np.uint32(count)] = target
-            count += (sums[target] == 0) & (term > 0)
+            if is_listing:
+                touched[np.uint32(count)] = target
+                count += (sums[target] == 0) & (term > 0)
             sums[target] += term
+    if count >= crowded:
+        count = 0
+        for item in range(width):
+            touched[np.uint32(count)] = item
+            count += sums[item] > 0
     return count

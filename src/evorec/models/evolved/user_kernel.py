@@ -209,7 +209,7 @@ def _matched_votes(
     backward_reach: float,
     backward: float,
 ) -> tuple[Ints, Ints, Floats]:
-    """Two passes over each voter's history carry the matches forward, and then back."""
+    """The matches are carried forward and back along each voter's history."""
     people = len(evidence.starts) - 1
     width = histories.width
     lengths = histories.starts[voters.columns + 1] - histories.starts[voters.columns]
@@ -219,6 +219,8 @@ def _matched_votes(
     matches = np.zeros(width)
     sums = np.zeros(width)
     from_before = np.empty(width)
+    from_after = np.empty(width)
+    crowded = width // 8  # with this many, finding them afterwards is quicker than listing them
     size = 0
     for person in range(people):
         own = slice(evidence.starts[person], evidence.starts[person + 1])
@@ -228,20 +230,28 @@ def _matched_votes(
             weight = voters.values[cell]
             items = histories.columns[histories.starts[voter] : histories.starts[voter + 1]]
             strengths = histories.values[histories.starts[voter] : histories.starts[voter + 1]]
-            carried = 0.0
+            ahead = 0.0
+            back = 0.0
+            for place in range(len(items)):  # both ways at once, as each step waits for its last
+                mirrored = np.uint32(len(items) - 1 - place)
+                from_before[place] = ahead
+                from_after[mirrored] = back
+                ahead = ahead * forward_reach + (matches[np.uint32(items[place])] + _TRACE)
+                back = back * backward_reach + (matches[np.uint32(items[mirrored])] + _TRACE)
+            is_listing = size - starts[person] < crowded
             for place in range(len(items)):
-                from_before[place] = carried
-                carried = carried * forward_reach + (matches[np.uint32(items[place])] + _TRACE)
-            carried = 0.0
-            for from_end in range(len(items)):
-                at = np.uint32(len(items) - 1 - from_end)
-                item = np.uint32(items[at])
-                match = max(from_before[at] + backward * carried, 0.0)
-                carried = carried * backward_reach + (matches[item] + _TRACE)
-                term = weight * strengths[at] * match * match
-                voted[np.uint64(size)] = item
-                size += (sums[item] == 0) & (term > 0)
+                item = np.uint32(items[place])
+                match = max(from_before[place] + backward * from_after[place], 0.0)
+                term = weight * strengths[place] * match * match
+                if is_listing:
+                    voted[np.uint64(size)] = item
+                    size += (sums[item] == 0) & (term > 0)
                 sums[item] += term
+        if size - starts[person] >= crowded:
+            size = starts[person]
+            for column in range(width):
+                voted[np.uint64(size)] = column
+                size += sums[column] > 0
         matches[evidence.columns[own]] = 0
         for cell in range(starts[person], size):
             votes[cell] = sums[voted[cell]]
