@@ -5,13 +5,13 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.kernels import kernel
 from evorec.core.threads import map_blocks
 from evorec.data import Histories, Rows
 from evorec.models.base import Model
 from evorec.models.evolved.facts import facts_about
-from evorec.models.evolved.spectral import BANDS, Singles, SpectralFilter
+from evorec.models.evolved.spectral import BANDS, SpectralFilter
 from evorec.models.registry import model_name
 from evorec.models.serving import Rules, Scores, best_of
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.data import Histories, Ratings
 from evorec.models.base import Model
 from evorec.models.evolved.item_kernel import ItemKernel
 from evorec.models.evolved.member import later_shares, per_ratings
-from evorec.models.evolved.spectral import Singles, SpectralFilter
+from evorec.models.evolved.spectral import SpectralFilter
 
 FACTS = (
     "popularity",  # its number of users

@@ -7,13 +7,12 @@ import numpy as np
 from scipy import optimize, special
 from threadpoolctl import threadpool_limits
 
-from evorec.core.arrays import Bools, Floats, Ints
+from evorec.core.arrays import Bools, Floats, Ints, Singles
 from evorec.core.threads import on_threads
 from evorec.metrics.lists import ideal_gains
 from evorec.models.evolved.candidates import Candidates, in_blocks
 from evorec.models.evolved.evolution import elite_mean
 from evorec.models.evolved.facts import FACTS
-from evorec.models.evolved.spectral import Singles
 from evorec.models.evolved.validation import best_first, ndcg_of
 from evorec.optimize import CMAES
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
-from evorec.core.arrays import Floats, Ints
+from evorec.core.arrays import Floats, Ints, Singles
 from evorec.core.kernels import kernel
 from evorec.core.settings import Count, Natural, Probability
 from evorec.core.threads import computed_once, map_blocks
@@ -20,8 +19,6 @@ from evorec.models.serving import Scores
 from evorec.models.state import Array
 from evorec.models.strengths import training_strengths
 from evorec.optimize import Range
-
-Singles = NDArray[np.float32]
 
 BANDS = {"broad": 16, "middle": 4, "fine": 1}  # the first 1/16, 1/4 and all of the directions
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from evorec.core.arrays import Floats
+from evorec.core.arrays import Floats, Singles
 from evorec.core.deadline import check_deadline
 from evorec.core.errors import EvorecError
 from evorec.models.evolved.candidates import Candidates
 from evorec.models.evolved.mix import RANKING_LENGTH, Examples, mixed
-from evorec.models.evolved.spectral import Singles
 
 _MOST_TREES = 200
 _PATIENCE = 30
