@@ -6,11 +6,15 @@ import pytest
 from evorec.compendium.archive import Archive
 from evorec.evaluation import Interval
 from evorec.report.results import Results
-from evorec.studies.claims import above, all_of, below, gain_claim, most_of, timing
+from evorec.studies.claims import above, all_of, below, gain_test, judge, most_of, timing
 
 
 def between(low, high):
     return Interval((low + high) / 2, low, high, 0)
+
+
+def gain_claim(claim, published, gain, basis, **options):
+    return judge(claim, f"{published:.1%}", basis, gain_test(published), gain, **options)
 
 
 NO_GAIN = ("No change", between(-0.01, 0.01))

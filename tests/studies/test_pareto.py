@@ -1,19 +1,23 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from evorec.optimize import Front
 from evorec.studies.pareto import claims, example, experiments
 from evorec.studies.pareto.problem import PublishedProblem
 
 
 @pytest.mark.parametrize("liked", example.LIKES)
 def test_the_archive_and_the_closed_form_are_the_enumerated_front(liked):
+    lists = np.array(list(product((0, 1), repeat=len(liked))))
     problem = PublishedProblem(liked)
     for front in (
         problem.solve(experiments.ALGORITHMS[experiments.PRINTED], 100, 0),
         problem.closed_form(),
     ):
-        np.testing.assert_array_equal(front.values, problem.enumerated().values)
+        np.testing.assert_array_equal(front.values, Front.of(lists, problem(lists)).values)
 
 
 def test_unevenness_sees_a_gap_between_two_clusters():

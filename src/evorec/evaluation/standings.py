@@ -65,19 +65,6 @@ def tuned_settings(league: League) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=str).fillna("").rename_axis("model")
 
 
-def blend_gain(league: League, task: Task) -> dict[str, Any]:
-    """The task's own blend against the best single model: its relative gain and paired test."""
-    scores, blend = pooled_scores(league, task), "blend" if task == "ratings" else "rank-blend"
-    singles = [name for name in scores if is_single(league.models[name])]
-    if blend not in scores or not singles:
-        return {"task": task, "blend": None}
-    best, lead = scores[singles[0]], scores[blend].against(scores[singles[0]])
-    shares = np.array(lead[:3]) / (abs(best.loss) or np.nan)
-    gain, low, high = shares if task == "lists" else 1 - np.sqrt(np.maximum(1 - shares, 0))
-    names = {"task": task, "blend": blend, "best single": singles[0]}
-    return names | {"gain": gain, "low": low, "high": high, "p": lead.p}
-
-
 def advice(league: League, task: Task) -> str:
     """Which model to use for a task, in a few sentences."""
     scores, table = pooled_scores(league, task), standings(league, task)

@@ -155,29 +155,6 @@ def gain_test(published: float) -> Callable[[Interval], tuple[str, Verdict]]:
     return test
 
 
-def gain_claim(
-    claim: str,
-    published: float,
-    gain: Interval,
-    basis: str,
-    *,
-    control: tuple[str, Interval],
-    readings: Mapping[str, Interval] | None = None,
-    ours: bool = False,
-) -> Claim:
-    """A claim of a relative gain of some size. `basis` says how the gain was measured."""
-    return judge(
-        claim,
-        f"{published:.1%}",
-        f"{basis} {GAIN_RULE}",
-        gain_test(published),
-        gain,
-        control=control,
-        readings=readings,
-        ours=ours,
-    )
-
-
 def _count(checks: Iterable[object]) -> tuple[int, int, int]:
     """How many checks hold, fail, and are undecided."""
     answers = [None if check is None else bool(check) for check in checks]

@@ -1,15 +1,11 @@
 """The paper's problem: which items to list for a user, under its two objectives."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
 from evorec.core.arrays import Bools, Floats, Ints, ratio
-from evorec.core.errors import TooLargeError
 from evorec.optimize import Bits, Front, FrontSearch
-
-_MAX_ENUMERATED_ITEMS = 20
 
 
 @dataclass(frozen=True)
@@ -28,12 +24,6 @@ class PublishedProblem:
     def solve(self, algorithm: FrontSearch, generations: int, seed: int) -> Front:
         budget = algorithm.population * (generations + 1)
         return algorithm.minimize(self, Bits(len(self.liked)), evaluations=budget, seed=seed)
-
-    def enumerated(self) -> Front:
-        if len(self.liked) > _MAX_ENUMERATED_ITEMS:
-            raise TooLargeError(f"Enumeration is limited to {_MAX_ENUMERATED_ITEMS} items.")
-        lists = np.array(list(product((0, 1), repeat=len(self.liked))))
-        return Front.of(lists, self(lists))
 
     def closed_form(self) -> Front:
         """Every other item, and h = 0 … |L| of the liked ones."""
