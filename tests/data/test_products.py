@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from evorec.data import Rows
-from evorec.data.products import keep_strongest, sparse_product
+from evorec.data.products import sparse_product
+from evorec.data.strongest import keep_strongest
 
 
 @given(st.integers(0, 1000), st.sampled_from([0.03, 0.2, 0.9]), st.integers(1, 6))

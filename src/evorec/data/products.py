@@ -5,7 +5,6 @@ from scipy import sparse
 
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
-from evorec.core.topk import cutoff_by_column
 from evorec.data.rows import Rows
 
 
@@ -33,11 +32,6 @@ def sparse_product(left: Rows, right: Rows) -> Rows:
     Time and memory follow the number of terms, and not the width.
     """
     return Rows(*_sparse_product(left, right), right.width)
-
-
-def keep_strongest(rows: Rows, k: int) -> Rows:
-    """The positive values among each row's k largest. Ties go to the lower column."""
-    return Rows(*_keep_strongest(rows, k), rows.width)
 
 
 @kernel
@@ -91,26 +85,3 @@ def _collect(sums: Floats, column: int, columns: Ints, values: Floats, size: int
     columns[np.uint64(size)] = column
     values[np.uint64(size)] = value
     return size + (value != 0)
-
-
-@kernel
-def _keep_strongest(rows: Rows, k: int) -> tuple[Ints, Ints, Floats]:
-    height = len(rows.starts) - 1
-    starts = np.zeros(height + 1, np.int64)
-    room = min(height * min(k, rows.width), len(rows.columns)) + 1
-    kept_columns = np.empty(room, np.int32)
-    kept_values = np.empty(room)
-    scratch = np.empty(rows.width)
-    size = 0
-    for row in range(height):
-        columns = rows.columns[rows.starts[row] : rows.starts[row + 1]]
-        values = rows.values[rows.starts[row] : rows.starts[row + 1]]
-        threshold, last_tie = cutoff_by_column(values, columns, k, scratch)
-        for j in range(len(values)):
-            value = values[j]
-            passes = (value > threshold) | ((value == threshold) & (columns[j] <= last_tie))
-            kept_columns[np.uint64(size)] = columns[j]
-            kept_values[np.uint64(size)] = value
-            size += passes & (value > 0)
-        starts[row + 1] = size
-    return starts, kept_columns[:size], kept_values[:size]

@@ -1,4 +1,4 @@
-"""Keeping a row's strongest cells as soon as it is summed, so that whole rows never pile up."""
+"""Keeping each row's strongest cells: of a whole matrix, or of each row as soon as it is summed."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.topk import contenders, cutoff_by_column
-from evorec.data import Rows
+from evorec.data.rows import Rows
 
 
 class Kept(NamedTuple):
@@ -21,8 +21,9 @@ class Kept(NamedTuple):
     places: Ints
 
     @classmethod
-    def empty(cls, height: int, width: int, k: int) -> "Kept":
-        room = height * min(k, width) + 1
+    def empty(cls, height: int, width: int, k: int, cells: int | None = None) -> "Kept":
+        """`cells` is the most that all the rows can offer, where that is known."""
+        room = min(height * min(k, width), cells or height * width) + 1
         return cls(
             np.zeros(height + 1, np.int64),
             np.empty(room, np.int32),
@@ -35,6 +36,20 @@ class Kept(NamedTuple):
     def rows(self) -> Rows:
         size = self.starts[-1]
         return Rows(self.starts, self.columns[:size], self.values[:size], len(self.places) - 1)
+
+
+def keep_strongest(rows: Rows, k: int) -> Rows:
+    """`keep_row` for every row."""
+    kept = Kept.empty(rows.height, rows.width, k, len(rows.columns))
+    _keep_rows(kept, rows)
+    return kept.rows()
+
+
+@kernel
+def _keep_rows(kept: Kept, rows: Rows) -> None:
+    for row in range(len(rows.starts) - 1):
+        cells = slice(rows.starts[row], rows.starts[row + 1])
+        keep_row(kept, row, rows.columns[cells], rows.values[cells])
 
 
 @kernel

@@ -13,8 +13,8 @@ from evorec.core.plugins import Plugins
 from evorec.core.threads import computed_once, map_blocks
 from evorec.core.topk import strongest
 from evorec.data import Rows
-from evorec.data.products import keep_strongest
 from evorec.data.scale import Scale
+from evorec.data.strongest import keep_strongest
 from evorec.similarity import corated, heuristics, overlap
 from evorec.similarity.custom import CustomMeasure, Summary, measure
 from evorec.similarity.difference import WeightedDifference

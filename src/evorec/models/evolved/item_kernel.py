@@ -11,9 +11,9 @@ from evorec.core.settings import Count, NonNegative, Positive
 from evorec.core.threads import computed_once, map_blocks
 from evorec.data import Ratings, Rows
 from evorec.data.rows import grouped
+from evorec.data.strongest import Kept, keep_row
 from evorec.models.base import Change
 from evorec.models.evolved.member import CountingMember, Decay, Exponent, has_pauses
-from evorec.models.evolved.strongest import Kept, keep_row
 from evorec.models.evolved.weighted import WeightsMember
 from evorec.models.serving import Scores
 from evorec.models.sparse_weights import affected_items, with_rows

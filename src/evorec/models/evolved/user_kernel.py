@@ -10,6 +10,7 @@ from evorec.core.settings import Count, NonNegative, Probability
 from evorec.core.threads import computed_once
 from evorec.data import Histories, Ratings, Rows
 from evorec.data.products import sparse_product
+from evorec.data.strongest import Kept, keep_row
 from evorec.models.evolved.member import (
     CountingMember,
     Decay,
@@ -17,7 +18,6 @@ from evorec.models.evolved.member import (
     per_ratings,
     scaled_columns,
 )
-from evorec.models.evolved.strongest import Kept, keep_row
 from evorec.models.identities import own_users
 from evorec.models.reasons import Reason, because_of_items
 from evorec.models.serving import Scores

@@ -10,7 +10,7 @@ from evorec.core.arrays import Floats, Ints
 from evorec.core.kernels import kernel
 from evorec.core.threads import map_blocks
 from evorec.data import Ratings, Rows
-from evorec.data.products import keep_strongest
+from evorec.data.strongest import keep_strongest
 from evorec.models.sparse_weights import with_rows
 from evorec.similarity.shared import SetCosine
 

@@ -9,7 +9,8 @@ from evorec.core.arrays import Floats, Ints, ratio
 from evorec.core.settings import Count, NonNegative, Positive
 from evorec.core.threads import map_blocks
 from evorec.data import Rows
-from evorec.data.products import keep_strongest, sparse_product
+from evorec.data.products import sparse_product
+from evorec.data.strongest import keep_strongest
 from evorec.models.base import Change
 from evorec.models.linear.item_weights import ItemWeightsModel
 from evorec.models.sparse_weights import affected_items, with_rows

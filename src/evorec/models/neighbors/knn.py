@@ -11,7 +11,8 @@ from evorec.core.errors import InputError
 from evorec.core.settings import Count, NonNegative
 from evorec.core.threads import computed_once, map_blocks
 from evorec.data import Histories, Ratings, Rows
-from evorec.data.products import keep_strongest, sparse_product
+from evorec.data.products import sparse_product
+from evorec.data.strongest import keep_strongest
 from evorec.models.base import Change
 from evorec.models.identities import identical_users, own_users
 from evorec.models.neighbors.neighborhood import NeighborModel
