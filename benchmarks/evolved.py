@@ -4,13 +4,13 @@ Each data set gets a process of its own, so that the peak memory is its own. No 
 """
 
 import json
-import resource
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peak import peak_megabytes
 from recording import on_threads, record
 
 import evorec
@@ -34,12 +34,12 @@ def measure(data: str) -> dict[str, str]:
         asked = time.perf_counter()
         model.recommend([user])
         requests.append(1000 * (time.perf_counter() - asked))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = peak_megabytes()
     return {
         "search and fit, s": f"{fitted - start:.0f}",
         "lists for all, s": f"{listed - fitted:.1f}",
         "both, CPU s": f"{cpu_seconds:.0f}",
-        "peak GB": f"{peak / (2**30 if sys.platform == 'darwin' else 2**20):.1f}",
+        "peak GB": f"{peak / 1000:.1f}",
         "one request, median ms": f"{np.median(requests):.1f}",
         "95th percentile": f"{np.quantile(requests, 0.95):.1f}",
     }

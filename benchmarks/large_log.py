@@ -7,13 +7,13 @@ check that the lists beat `popular`. Only the full size is recorded in the docs.
 """
 
 import json
-import resource
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peak import peak_megabytes
 from recording import on_threads, record
 
 import evorec
@@ -42,7 +42,7 @@ def measure(events: int) -> dict[str, str]:
     users = np.random.default_rng(0).permutation(log.user_ids.labels)[:LISTED_USERS]
     lists = model.recommend(users, LENGTH)
     listed = time.perf_counter()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak = peak_megabytes()
     popular = evorec.make_model("popular").fit(log).recommend(users, LENGTH)
     wanted = held["user"].isin(users).sum()
     return {
@@ -52,7 +52,7 @@ def measure(events: int) -> dict[str, str]:
         "fit, s": f"{fitted - start:.0f}",
         "users listed": f"{lists['user'].nunique():,}",
         "lists, s": f"{listed - fitted:.0f}",
-        "peak GB": f"{peak / (2**30 if sys.platform == 'darwin' else 2**20):.1f}",
+        "peak GB": f"{peak / 1000:.1f}",
         "later events found": f"{len(lists.merge(held)) / wanted:.1%}",
         "by `popular`": f"{len(popular.merge(held)) / wanted:.1%}",
     }
