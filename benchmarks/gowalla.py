@@ -17,7 +17,7 @@ from recording import on_threads, record
 
 from evorec import make_model, metrics
 from evorec.core.threads import thread_count
-from evorec.data import published_split
+from evorec.data import published_split, sample_users
 from evorec.models import MODELS, model_class
 
 JOBS = {
@@ -26,6 +26,7 @@ JOBS = {
     "ials": ["implicit", "irspack"],
 }
 MINUTES = 4
+WARM_UP_USERS = 1000
 NEEDS_FEATURES = "content"
 
 
@@ -48,13 +49,15 @@ def peers() -> None:
 
 
 def fit_and_list(name: str, minutes: float | None = None) -> dict[str, float]:
-    """In this process, which has loaded nothing else."""
+    """In this process, which has fitted no other model."""
     train = published_split("gowalla").train
-    start = time.perf_counter()
+    few = sample_users(train, WARM_UP_USERS).compacted()
+    make_model(name).fit(few).recommend(few.user_ids.labels[:5])  # compiles
+    start = time.process_time()
     model = make_model(name, **({"minutes": minutes} if minutes else {})).fit(train)
-    fitted = time.perf_counter()
+    fitted = time.process_time()
     lists = model.recommend(n=LENGTH)
-    costs = {"fit, s": fitted - start, "lists, s": time.perf_counter() - fitted}
+    costs = {"fit, s": fitted - start, "lists, s": time.process_time() - fitted}
     return costs | {"peak MB": peak_megabytes()} | accuracy(lists)
 
 
