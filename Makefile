@@ -136,15 +136,9 @@ build/peers/installed: benchmarks/peers.txt
 	$(@D)/bin/pip install -q -r $<
 	@touch $@
 
-bench: $(INSTALLED) build/peers/installed ## Speed beside Surprise, LensKit and Cornac, and at scale
-	$(BIN)/python benchmarks/peers.py
-	$(BIN)/python benchmarks/optimizers.py
-	$(BIN)/python benchmarks/measures.py
-	$(BIN)/python benchmarks/studies.py
-	$(BIN)/python benchmarks/serving.py
-	$(BIN)/python benchmarks/compare.py
-	$(BIN)/python benchmarks/evolved.py
-	$(BIN)/python benchmarks/scale.py
+BENCHMARKS := peers gowalla grid optimizers measures studies serving compare evolved large_log scale
+bench: $(INSTALLED) build/peers/installed ## Speed beside other libraries, of every model and call, and at scale
+	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
 
 lock: $(INSTALLED) ## Pin the dependencies in pyproject.toml again
 	@$(UV) pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
