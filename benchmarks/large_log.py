@@ -54,7 +54,7 @@ def measure(events: int) -> dict[str, str]:
         "lists, s": f"{listed - fitted:.0f}",
         "peak GB": f"{peak / 1000:.1f}",
         "later events found": f"{len(lists.merge(held)) / wanted:.1%}",
-        "by `popular`": f"{len(popular.merge(held)) / wanted:.1%}",
+        "by popular": f"{len(popular.merge(held)) / wanted:.1%}",
     }
 
 
