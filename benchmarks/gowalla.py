@@ -70,7 +70,9 @@ def models() -> None:
     names = [name for name in MODELS if model_class(name).takes_clicks and name != NEEDS_FEATURES]
     with ThreadPoolExecutor(thread_count()) as pool:
         rows = list(pool.map(in_own_process, names))
-    record("gowalla-models", pd.DataFrame(rows, pd.Index(names, name="model")))
+    table = pd.DataFrame(rows, pd.Index(names, name="model"))
+    table["fit, s"] = table["fit, s"].map("{:.1f}".format)
+    record("gowalla-models", table)
 
 
 def tuning() -> None:
@@ -80,9 +82,9 @@ def tuning() -> None:
         lists = pd.read_csv(FOLDER / f"gowalla.tuned.{name}.csv")
         rows.append({"library": "irspack", "model": name} | search | accuracy(lists))
     own = pd.Series(in_own_process("evolved", MINUTES))
-    row = {"library": "evorec", "model": "evolved", "seconds": own["fit, s"]}
+    row = {"library": "evorec", "model": "evolved", "seconds": own["fit, s"], "trials": ""}
     rows.append(row | own.filter(like="@").to_dict())
-    record("gowalla-tuning", pd.DataFrame(rows).astype({"trials": "Int64"}))
+    record("gowalla-tuning", pd.DataFrame(rows))
 
 
 if __name__ == "__main__" and sys.argv[1:2] == ["--one"]:
