@@ -1,7 +1,10 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.metrics.pairwise import cosine_similarity
 
 from evorec import Ratings, load_model, make_model, save_model
 from evorec.core.errors import InputError, TooLargeError
@@ -21,19 +24,34 @@ def test_ease_is_a_ridge_regression_of_each_item_on_the_others(ratings, x):
     np.testing.assert_allclose(weights[:, 3], np.insert(expected, 3, 0), atol=1e-6)
 
 
+def test_dropout_minimises_the_mean_error_over_every_way_to_hide_items(ratings, x):
+    few = ratings.to_frame().query("item < 104")
+    x = x[:, :4]
+    kept = np.array(list(product([0, 1], repeat=3)))
+    chances = np.where(kept, 0.75, 0.25).prod(axis=1)
+    inputs = np.vstack([x[:, :3] * way / 0.75 for way in kept])
+    ridge = Ridge(5, fit_intercept=False)
+    ridge.fit(inputs, np.tile(x[:, 3], len(kept)), np.repeat(chances, len(x)))
+    model = make_model("ease", regularization=5, dropout=0.25)
+    weights = model.fit(Ratings.from_frame(few, scale=ratings.scale)).weights
+    np.testing.assert_allclose(weights[:3, 3], ridge.coef_, atol=1e-6)
+
+
 def test_with_neighbors_an_item_is_regressed_on_the_nearest_alone(ratings, x):
     has = (x > 0).astype(float)
-    cosines = has[:, 3] @ has / (np.sqrt(has[:, 3].sum()) * np.sqrt(has.sum(axis=0)) + 20)
-    nearest = np.argsort(-cosines, kind="stable")[1:7]
+    nearest = np.argsort(-cosine_similarity(has.T)[3], kind="stable")[1:7]
+    inputs = x[:, nearest]
+    penalties = np.diag(40 + (inputs**2).sum(axis=0) / 2)
     expected = np.zeros(ratings.n_items)
-    expected[nearest] = Ridge(60, fit_intercept=False).fit(x[:, nearest], x[:, 3]).coef_
+    expected[nearest] = np.linalg.solve(inputs.T @ inputs + penalties, inputs.T @ x[:, 3])
     weights = make_model("ease", neighbors=6).fit(ratings).weights.toarray()
     np.testing.assert_allclose(weights[:, 3], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("model", [make_model("ease"), make_model("timed-ease", window=1.3)])
-def test_with_every_item_as_a_neighbor_the_approximation_is_exact(ratings, model):
-    dense = model.replace(regularization=5).fit(ratings)
+@pytest.mark.parametrize("dropout", [0, 0.4])
+def test_with_every_item_as_a_neighbor_the_approximation_is_exact(ratings, model, dropout):
+    dense = model.replace(regularization=5, dropout=dropout).fit(ratings)
     local = dense.adapted(neighbors=ratings.n_items)
     np.testing.assert_allclose(local.weights.toarray(), dense.weights, atol=1e-6)
     pd.testing.assert_frame_equal(local.recommend(n=3), dense.recommend(n=3), atol=1e-5)
@@ -68,6 +86,13 @@ def test_an_update_regresses_its_items_afresh(earlier_and_later):
     items = updated.ratings.item_ids.codes(later["item"])
     expected = updated.replace().fit(updated.ratings).weights.toarray()
     np.testing.assert_array_equal(updated.weights.toarray()[:, items], expected[:, items])
+
+
+def test_an_update_with_dropout_equals_a_fit(earlier_and_later):
+    earlier, later = earlier_and_later
+    updated = make_model("ease", dropout=0.3).fit(earlier).updated(later[:1])
+    expected = updated.replace().fit(updated.ratings).weights
+    np.testing.assert_allclose(updated.weights, expected, atol=1e-6)
 
 
 def test_timed_ease_matches_its_formula(ratings):

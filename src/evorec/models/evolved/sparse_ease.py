@@ -10,13 +10,7 @@ from evorec.data import Ratings
 from evorec.models.base import Change
 from evorec.models.evolved.member import Member
 from evorec.models.evolved.weighted import WeightsMember
-from evorec.models.linear.local_regressions import (
-    NEIGHBORS,
-    REGULARIZATION,
-    SHRINKAGE,
-    LocalRegressions,
-    memory_for,
-)
+from evorec.models.linear.local_regressions import NEIGHBORS, LocalRegressions, memory_for
 
 
 class SparseEASE(WeightsMember):
@@ -28,9 +22,9 @@ class SparseEASE(WeightsMember):
 
     k: Count = NEIGHBORS
     """The items that each item is regressed on."""
-    regularization: Positive = REGULARIZATION
+    regularization: Positive = 60.0
     """λ."""
-    shrinkage: NonNegative = SHRINKAGE
+    shrinkage: NonNegative = 20.0
     """Added to the cosine's divisor, which keeps rare items out of N."""
 
     in_short: ClassVar = "Like ease, but each item is explained only by the items most like it."
@@ -51,4 +45,4 @@ class SparseEASE(WeightsMember):
     def _regressions(self) -> LocalRegressions:
         ratings = self.ratings
         has = ratings.by_item.with_values(np.ones(len(ratings)))
-        return LocalRegressions(ratings, has, self.k, self.regularization, self.shrinkage)
+        return LocalRegressions(ratings, has, self.k, self.regularization, shrinkage=self.shrinkage)

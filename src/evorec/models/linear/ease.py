@@ -4,9 +4,10 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
+from pydantic import Field
 from scipy import linalg, sparse
 
 from evorec.core.arrays import Floats, Ints, Singles
@@ -17,16 +18,14 @@ from evorec.data import Ratings
 from evorec.data.products import products
 from evorec.models.base import Change
 from evorec.models.linear.item_weights import ItemWeightsModel
-from evorec.models.linear.local_regressions import (
-    NEIGHBORS,
-    REGULARIZATION,
-    LocalRegressions,
-    memory_for,
-)
+from evorec.models.linear.local_regressions import NEIGHBORS, LocalRegressions, memory_for
 from evorec.models.state import Array, Either, Sparse
 from evorec.optimize import Range
 
 _MOST_DENSE_ITEMS = 10_000  # 2.8 GB, and about half a minute
+# Chosen on validation events of Gowalla and Yelp.
+_LOCAL_REGULARIZATION = 40.0
+_LOCAL_DROPOUT = 1 / 3
 _ITEMS_PER_CHANGED_USER = 10  # with more users than this allows, inverting afresh is as quick
 
 
@@ -39,8 +38,12 @@ class EASE(ItemWeightsModel):
     """
 
     regularization: Positive | None = None
-    """λ. Higher values lean toward popular items. By default 250, or 150 in `timed-ease`; but 60
+    """λ. Higher values lean toward popular items. By default 250, or 150 in `timed-ease`; but 40
     for a regression on neighbours."""
+    dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """Regularises as if each event were hidden with this chance: the diagonal of XᵀX is divided by
+    1 − dropout. That holds back popular items most. By default 0, but 1/3 for a regression on
+    neighbours."""
     neighbors: Count | Literal["all"] | None = None
     """How many of the nearest items, by cosine, each item is regressed on. By default all, in a
     catalogue of up to 10,000 items, and else 100."""
@@ -76,7 +79,13 @@ class EASE(ItemWeightsModel):
     @property
     def _regularization(self) -> float:
         is_local = self._neighbor_count(self.ratings)
-        return self.regularization or (REGULARIZATION if is_local else self._DENSE_REGULARIZATION)
+        default = _LOCAL_REGULARIZATION if is_local else self._DENSE_REGULARIZATION
+        return self.regularization or default
+
+    @property
+    def _dropout(self) -> float:
+        default = _LOCAL_DROPOUT if self._neighbor_count(self.ratings) else 0.0
+        return default if self.dropout is None else self.dropout
 
     def _learned_weights(self) -> Singles | sparse.csr_array:
         with self._solvable():
@@ -92,7 +101,7 @@ class EASE(ItemWeightsModel):
         if is_alike and k:
             with self._solvable():
                 self.weights = self._regressions(k).updated(previous.weights, change.items)
-        elif is_alike and few_users:
+        elif is_alike and few_users and not self.dropout:  # its change is not of low rank
             self.weights = self._from_inverse(self._corrected_inverse(previous, change.users))
         else:
             self._fit(self.ratings)
@@ -109,7 +118,7 @@ class EASE(ItemWeightsModel):
 
     def _regressions(self, k: int) -> LocalRegressions:
         by_item = self._training_rows().transposed()
-        return LocalRegressions(self.ratings, by_item, k, self._regularization)
+        return LocalRegressions(self.ratings, by_item, k, self._regularization, self._dropout)
 
     def _corrected_inverse(self, previous: Self, users: Ints) -> Floats:
         size = self.ratings.n_items
@@ -140,7 +149,7 @@ class EASE(ItemWeightsModel):
         return partial(products, users.transposed(), users)
 
     def _gram(self) -> Floats:
-        """XᵀX + λI."""
+        """XᵀX + λI, with any dropout."""
         size = self.ratings.n_items
         items = np.arange(size)
         gram_rows = self._gram_rows()
@@ -150,7 +159,7 @@ class EASE(ItemWeightsModel):
             gram[part] = gram_rows(items[part])
 
         map_blocks(fill, size, size)
-        gram[items, items] += self._regularization
+        gram[items, items] = gram[items, items] / (1 - self._dropout) + self._regularization
         return gram
 
     def _from_inverse(self, inverse: Floats) -> Singles:

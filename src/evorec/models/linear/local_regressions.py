@@ -15,8 +15,6 @@ from evorec.models.sparse_weights import with_rows
 from evorec.similarity.shared import SetCosine
 
 NEIGHBORS = 100
-REGULARIZATION = 60.0
-SHRINKAGE = 20.0
 
 _BLOCK_ITEMS = 256
 _BYTES_PER_WEIGHT = 36  # in blocks, stacked, and transposed
@@ -24,6 +22,8 @@ _BYTES_PER_WEIGHT = 36  # in blocks, stacked, and transposed
 
 class LocalRegressions(NamedTuple):
     """Column j of W is (G_NN + λI)⁻¹·G_Nj, over the k items N nearest to j by cosine.
+
+    The diagonal of G_NN is first divided by 1 − `dropout`.
 
     With every item in N, this is EASE. G = XᵀX, where `by_item` holds Xᵀ. Or else it holds places,
     and two cells of a user add to G what `closeness` has for the half places between them.
@@ -33,7 +33,8 @@ class LocalRegressions(NamedTuple):
     by_item: Rows
     k: int
     regularization: float
-    shrinkage: float = SHRINKAGE
+    dropout: float = 0.0
+    shrinkage: float = 0.0
     closeness: Floats = np.empty(0)
 
     def weights(self) -> sparse.csr_array:
@@ -46,12 +47,12 @@ class LocalRegressions(NamedTuple):
     def _columns_of(self, items: Ints) -> sparse.csr_array:
         """These columns of W, as rows."""
         cosine = SetCosine(self.ratings.by_user, self.shrinkage)
-        penalty = float(self.regularization)
+        penalties = float(self.regularization), float(self.dropout)
 
         def block(part: slice) -> Rows:
             own = items[part]
             nearest = keep_strongest(cosine.of(self.ratings.by_item.take(own), own), self.k)
-            weights = _regressions(self.by_item, self.closeness, own, nearest, penalty)
+            weights = _regressions(self.by_item, self.closeness, own, nearest, *penalties)
             return nearest.with_values(weights)
 
         with threadpool_limits(1, "blas"):
@@ -66,7 +67,12 @@ def memory_for(ratings: Ratings, k: int) -> float:
 
 @kernel
 def _regressions(
-    by_item: Rows, closeness: Floats, items: Ints, nearest: Rows, regularization: float
+    by_item: Rows,
+    closeness: Floats,
+    items: Ints,
+    nearest: Rows,
+    regularization: float,
+    dropout: float,
 ) -> Floats:
     """The weight of each cell of `nearest`, whose rows belong to `items`."""
     weights = np.empty(len(nearest.columns))
@@ -80,7 +86,7 @@ def _regressions(
         gram = _lower_gram(by_item, closeness, group, latest)
         system = gram[:size, :size] + gram[:size, :size].T
         for j in range(size):
-            system[j, j] = gram[j, j] + regularization
+            system[j, j] = gram[j, j] / (1 - dropout) + regularization
         for j, weight in enumerate(np.linalg.solve(system, gram[size, :size].copy())):
             weights[first + j] = weight
     return weights

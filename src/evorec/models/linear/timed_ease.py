@@ -36,8 +36,9 @@ class TimedEASE(EASE):
 
     def _regressions(self, k: int) -> LocalRegressions:
         places = _places(self.ratings).transposed()
+        penalties = self._regularization, self._dropout
         closeness = self._by_half_places()
-        return LocalRegressions(self.ratings, places, k, self._regularization, closeness=closeness)
+        return LocalRegressions(self.ratings, places, k, *penalties, closeness=closeness)
 
     def _by_half_places(self) -> Floats:
         """A pair's weight for each distance within reach."""
