@@ -92,6 +92,15 @@ def npy(array):
     return buffer.getvalue()
 
 
+@pytest.mark.parametrize("words", [np.zeros((9, 0), np.uint64), np.zeros((9, 1)), np.uint64([1])])
+def test_damaged_bitsets_of_format_1_are_refused(words, tmp_path):
+    path = tmp_path / "model"
+    path.write_bytes((STORED / "version-1/grhc.evorec").read_bytes())
+    rewrite(path, lambda _: {"4.npy": npy(words)})
+    with pytest.raises(InputError, match="damaged"):
+        load_model(path)
+
+
 @pytest.mark.parametrize("name", ["ease", "rp3beta", "acga", "per-user", "invenire", "blend"])
 def test_an_edited_array_is_refused_or_harmless(name, tmp_path):
     path = tmp_path / "model"

@@ -66,19 +66,6 @@ class Codes(Array):
         return bool(((codes >= 0) & (codes < sizes.value(self.below))).all())
 
 
-class Bitsets(Part):
-    """So many sets of numbers below a size, as 64-bit words."""
-
-    def holds(self, value: Any, sizes: Sizes) -> bool:
-        count, below = self.shape
-        width = sizes.value(below)
-        if not (isinstance(value, np.ndarray) and value.dtype == np.uint64):
-            return False
-        if not sizes.match((count, (width + 63) // 64), value.shape):
-            return False
-        return not (width % 64 and (value[:, -1] >> np.uint64(width % 64)).any())
-
-
 class Sparse(Part):
     """A SciPy matrix by rows, of finite numbers."""
 
@@ -86,6 +73,13 @@ class Sparse(Part):
         if not (sparse.issparse(value) and sizes.match(self.shape, value.shape)):
             return False
         return bool(np.isfinite(value.data).all()) and _rows_fit(value)
+
+
+class SortedSparse(Sparse):
+    """The same, with each row's columns in ascending order and none twice."""
+
+    def holds(self, value: Any, sizes: Sizes) -> bool:
+        return super().holds(value, sizes) and value.has_canonical_format
 
 
 class Either(Part):

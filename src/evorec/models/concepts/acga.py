@@ -13,9 +13,8 @@ from evorec.fca.genetic import outsiders_brood
 from evorec.fca.racs import nearest_fitting
 from evorec.fca.sets import Sets, distinct
 from evorec.models.base import Change
-from evorec.models.concepts.extents import Extents, as_sets
 from evorec.models.concepts.grhc import GRHC, Membership
-from evorec.models.state import Array
+from evorec.models.state import Array, SortedSparse
 from evorec.optimize import Range
 from evorec.similarity.corated import mean_absolute_difference
 
@@ -50,8 +49,8 @@ class ACGA(GRHC):
         "power": Range(4.0, 16.0),
     }
     state: ClassVar = {
-        "extents": Extents("concepts", "users"),
-        "parent_extents": Extents("parents", "users"),
+        "extents": SortedSparse("concepts", "users"),
+        "parent_extents": SortedSparse("parents", "users"),
         "placed": Array("users"),
     }
 
@@ -116,7 +115,7 @@ class ACGA(GRHC):
 
     @computed_once
     def _parents(self) -> fca.Concepts:
-        return fca.Concepts(self._context, as_sets(self.parent_extents))
+        return fca.Concepts(self._context, Sets.from_scipy(self.parent_extents))
 
     @computed_once
     def _in_no_child(self) -> Bools:

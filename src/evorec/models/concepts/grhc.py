@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from evorec import fca
 from evorec.core.arrays import Bools, Floats, Ints, offsets
@@ -19,13 +20,12 @@ from evorec.fca.racs import concept_weights, nearest_fitting, voter_weights
 from evorec.fca.sets import Sets, distinct
 from evorec.models.base import Change, Model
 from evorec.models.concepts.categories import CategoryTastes, require_categories
-from evorec.models.concepts.extents import Extents, Stored, as_sets
 from evorec.models.concepts.jaccard import Jaccard, dense_rows
 from evorec.models.concepts.votes import tallied
 from evorec.models.identities import identical_users, own_users
 from evorec.models.reasons import Reason
 from evorec.models.serving import Rules, Scores, as_dense
-from evorec.models.state import Array
+from evorec.models.state import Array, SortedSparse
 from evorec.optimize import Range
 
 _AT_GAMMA = 1e-7  # confidences are stored as singles, and one exactly at γ must pass
@@ -66,12 +66,12 @@ class GRHC(Model):
     in_short: ClassVar = "What groups of people who share items with this person also have."
     search_space: ClassVar = {"alpha": Range(2, 8), "power": Range(4.0, 24.0)}
     serving_settings: ClassVar = Model.serving_settings | {"confidence", "power"}
-    state: ClassVar = {"extents": Extents("concepts", "users"), "placed": Array("users")}
+    state: ClassVar = {"extents": SortedSparse("concepts", "users"), "placed": Array("users")}
 
     @computed_once
     def concepts(self) -> fca.Concepts:
         """The concepts that were learned, in the codes of the training ratings."""
-        return fca.Concepts(self._context, as_sets(self.extents))
+        return fca.Concepts(self._context, Sets.from_scipy(self.extents))
 
     @computed_once
     def placed(self) -> Bools:
@@ -157,7 +157,7 @@ class GRHC(Model):
         self.extents = self._stored(previous.concepts.extents)
         self.placed = np.pad(previous.placed, (0, self.ratings.n_users - len(previous.placed)))
 
-    def _stored(self, extents: Sets) -> Stored:
+    def _stored(self, extents: Sets) -> sparse.csr_array:
         return extents.to_scipy(self.ratings.n_users)
 
     def _voted(self, histories: Histories) -> Scores:

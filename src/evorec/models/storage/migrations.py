@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
 # Format 1 held private attributes, by their names.
 _RENAMED = {
     "gapso": {"_genome": "gene_values"},
@@ -13,6 +17,7 @@ _RENAMED = {
     "rank-blend": {"_weights": "member_weights"},
 }
 _WITH_DISLIKED = ("ease", "timed-ease", "rp3beta", "ials")
+_EXTENTS = {"extents", "parent_extents"}
 
 
 def migrated(document: dict[str, Any]) -> dict[str, Any]:
@@ -24,6 +29,15 @@ def migrated(document: dict[str, Any]) -> dict[str, Any]:
         "ratings": document["ratings"] | added,
         "model": _models_from_1(document["model"]),
     }
+
+
+def unpacked(words: NDArray[np.uint64], width: int) -> sparse.csr_array:
+    """Format 1's sets, which were rows of 64-bit words, as rows of flags."""
+    if words.shape[1:] != ((width + 63) // 64,):
+        raise ValueError
+    octets = words.astype("<u8", order="C", casting="equiv").view(np.uint8)
+    flags = np.unpackbits(octets, axis=1, count=width, bitorder="little")
+    return sparse.csr_array(flags.view(bool))
 
 
 def _models_from_1(stored: Any) -> Any:
@@ -40,6 +54,8 @@ def _models_from_1(stored: Any) -> Any:
                 settings["mutation"] = settings["mutation"] or "persistent"
             names = _RENAMED.get(name, {})
             state = learned and {names.get(k, k): _models_from_1(v) for k, v in learned.items()}
+            if state and name in ("grhc", "acga"):
+                state |= {key: {"user_bitsets": state[key]} for key in state.keys() & _EXTENTS}
             return {"model": name, "settings": settings, "state": state}
         case list():
             return [_models_from_1(part) for part in stored]

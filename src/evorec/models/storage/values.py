@@ -24,6 +24,7 @@ from evorec.models.registry import (
     model_names,
 )
 from evorec.models.state import broken_part, learned
+from evorec.models.storage.migrations import unpacked
 from evorec.similarity import CustomMeasure, WeightedDifference
 from evorec.similarity.measures import OWN_MEASURES, as_measure
 
@@ -116,6 +117,8 @@ class Reader:
                 matrix = sparse.csr_array((data, indices, starts), tuple(shape))
                 matrix.check_format(full_check=True)
                 return matrix
+            case {"user_bitsets": words}:
+                return unpacked(self.value(words), self.ratings.n_users)
             case {"array": member}:
                 return self._array(member)
             case {"dict": named}:
