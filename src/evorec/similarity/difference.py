@@ -31,7 +31,7 @@ class WeightedDifference(Settings):
         common = counts.sum(axis=1, dtype=np.int32)
         values = np.empty(common.shape)
         weights = np.array(self.weights)
-        overlaps = log_jaccard(common, own, other)
+        overlaps = log_jaccard(common, own, other) if self.jaccard_power else np.zeros(common.shape)
         for row, out in enumerate(values):
             weigh(counts[row], common[row], weights, out)
             sharpen(out, overlaps[row], self.sharpness, self.jaccard_power)
