@@ -7,6 +7,7 @@ import shutil
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -14,6 +15,7 @@ import papermill
 import pooch
 import yaml
 from nbclient import NotebookClient
+from traitlets.config import Config
 
 from evorec.compendium import dependencies
 from evorec.compendium.environment import environment
@@ -139,16 +141,20 @@ def _execute(notebook: Path, folder: Path, parameters: dict[str, Any]) -> None:
     # The kernel must be this interpreter, whichever environment is active in the shell.
     os.environ["PATH"] = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    document = papermill.execute_notebook(
-        notebook,
-        folder / NOTEBOOK,
-        parameters,
-        progress_bar=False,
-        log_output=True,
-        stderr_file=sys.stderr,
-        request_save_on_cell_execute=False,
-        extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
-    )
+    with TemporaryDirectory() as sockets:
+        # Over TCP, two kernels that start together can choose the same port.
+        connection = {"transport": "ipc", "ip": str(Path(sockets, "kernel"))}
+        document = papermill.execute_notebook(
+            notebook,
+            folder / NOTEBOOK,
+            parameters,
+            progress_bar=False,
+            log_output=True,
+            stderr_file=sys.stderr,
+            request_save_on_cell_execute=False,
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+            config=Config(KernelManager=connection),
+        )
     _write_without_progress(document, folder / NOTEBOOK)
 
 
