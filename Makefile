@@ -13,6 +13,9 @@ VERIFY_OPTIONS := $(addprefix --tolerance ,$(call argument,TOLERANCE))
 ifneq ($(call argument,SCHEDULER),)
 export EVOREC_SCHEDULER := $(SCHEDULER)
 endif
+# Quick runs are mostly start-up, so JOBS of them go side by side, each on one core.
+JOBS := 2
+ONE_CORE := NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1
 
 # --- The environment: the conda one if it is active, and else .venv from exact pins ---------------
 
@@ -102,22 +105,25 @@ build/quick/site/index.html: $(call records,build/quick,$(QUICK_RUNS)) $(PAGES) 
 COMMANDS := all quick verify test lint lab notebooks bench lock clean help due
 $(foreach study,$(filter $(COMMANDS),$(STUDIES)),$(error Rename notebooks/$(study): make has a target of that name))
 .PHONY: $(COMMANDS) $(STUDIES)
-# Every run already uses all the cores, and the studies share one ledger.
+# Every full run already uses all the cores, and the studies share one ledger.
+ifneq ($(MAKECMDGOALS),build/quick/site/index.html)
 .NOTPARALLEL:
+endif
 
 all: $(WORK)/site/index.html ## Run every study in full, and write reports/ and the site (DATA=FILE: on your ratings)
 
 $(STUDIES): %: $(WORK)/%.collected
 
-quick: build/quick/site/index.html ## The same pipeline at the notebooks' quick settings, into build/quick
+quick: $(INSTALLED) ## The same pipeline at the notebooks' quick settings, into build/quick (JOBS=2: runs at once)
+	@$(ONE_CORE) $(MAKE) --no-print-directory -j $(JOBS) build/quick/site/index.html
 
 verify: ## Rerun everything into build/verify, and compare with reports/
 	@$(MAKE) --no-print-directory WORK=build/verify REPORTS=build/verify/reports COLLECT_OPTIONS= $(STUDIES)
 	@$(PIPELINE) verify reports build/verify/reports $(VERIFY_OPTIONS)
 
 test: lint ## Linters, types, tests, and every notebook against its stored outputs
-	$(BIN)/pytest -q -n 2 --dist loadfile tests
-	$(BIN)/pytest -q -n 2 --dist loadscope --nbval --nbval-current-env $(NOTEBOOKS)
+	$(BIN)/pytest -q -n $(JOBS) --dist loadfile tests
+	$(ONE_CORE) $(BIN)/pytest -q -n $(JOBS) --dist loadscope --nbval --nbval-current-env $(NOTEBOOKS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -91,6 +91,25 @@ def test_a_new_folder_is_a_new_study_and_a_new_page_joins_the_manual(checkout):
     assert not is_due(RUN, "notebooks/tiny/README.md")
 
 
+def test_quick_runs_go_side_by_side(checkout):
+    """Each of two runs waits for the other to start."""
+    add_study(
+        "import pathlib, time\n"
+        "folder = pathlib.Path(output_dir).parent\n"
+        "(folder / f'{pathlib.Path(output_dir).name}.started').touch()\n"
+        "for _ in range(600):\n"
+        "    if together := len(list(folder.glob('*.started'))) == 2:\n"
+        "        break\n"
+        "    time.sleep(0.1)\n"
+        "assert together"
+    )
+    for name in ("{}.ipynb", "full/{}.yaml"):
+        shutil.copy(*(f"notebooks/tiny/{name.format(run)}" for run in ("1-first", "2-second")))
+    make("quick")
+    manifest = json.loads(Path("build/quick/reports/manifest.json").read_text())
+    assert list(manifest) == ["tiny/1-first", "tiny/2-second"]
+
+
 def test_a_run_depends_on_what_it_and_its_workers_imported(checkout, monkeypatch):
     """On a stand-in for evorec, whose modules can be deleted."""
     package = checkout / "other/evorec"
