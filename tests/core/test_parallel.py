@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 from functools import partial
 
@@ -50,6 +51,14 @@ def test_a_cluster_gives_the_serial_results_when_a_worker_is_killed(ratings, tmp
     assert int((tmp_path / "killed").read_text()) != os.getpid()
     assert [scores for scores, _ in spread] == [scores for scores, _ in serial]
     assert os.getpid() not in {pid for _, pid in spread}
+
+
+def test_a_worker_keeps_an_unpacked_job_until_it_is_released():
+    """Each parcel here is dropped at once, as a borrowed replica is."""
+    packed = pickle.dumps(partial(next, iter(range(9))))
+    counts = [dask_jobs._parcel("job", packed).run(None) for _ in range(2)]
+    dask_jobs._release()
+    assert [*counts, dask_jobs._parcel("job", packed).run(None)] == [0, 1, 0]
 
 
 def test_a_malformed_address_is_a_clear_error():

@@ -57,6 +57,7 @@ def held_on_cluster(
             return list(_results(futures, client, address))
 
         yield results_of
+        client.run(_release, on_error="ignore")
 
 
 class _Parcel:
@@ -73,6 +74,7 @@ class _Parcel:
         return len(self._packed)  # so that the scheduler moves tasks to it, and not it to tasks
 
     def run(self, item: Any) -> Any:
+        _last_run[:] = [self]
         return self._job(item)
 
     @computed_once
@@ -81,11 +83,17 @@ class _Parcel:
 
 
 _parcels: WeakValueDictionary[str, _Parcel] = WeakValueDictionary()
+# After a worker dies, another may hold only borrowed replicas, which Dask drops between tasks.
+_last_run: list[_Parcel] = []
 
 
 def _parcel(name: str, packed: bytes) -> _Parcel:
     """This process's own. An idle worker may take over a task, which brings another's along."""
     return _parcels.setdefault(name, _Parcel(name, packed))
+
+
+def _release() -> None:
+    _last_run.clear()
 
 
 def _same(parcel: _Parcel) -> _Parcel:
