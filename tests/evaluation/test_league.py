@@ -9,6 +9,7 @@ import pytest
 from evorec import Ratings, make_model, metrics
 from evorec.core.errors import InputError
 from evorec.data import Split, holdout_latest, random_folds
+from evorec.data.synthetic import long_tail_events
 from evorec.evaluation import Training, cross_validate, evaluate, scored_ratings, standings, tune
 from evorec.evaluation.cutoffs import Cells
 from evorec.evaluation.league import League
@@ -198,3 +199,12 @@ def test_the_best_cutoff_matches_a_search_over_all_of_them(split):
     assert cells.at(cells.best_cutoff())["f1"] == pytest.approx(
         max(map(f1, np.unique(cells.held).astype(float)))
     )
+
+
+@pytest.mark.parametrize(("name", "setting"), [("rp3beta", "beta"), ("ials", "confidence")])
+def test_on_very_sparse_data_tuning_goes_past_the_usual_range(name, setting):
+    clicks = Ratings.from_frame(long_tail_events(3000, 3000, 24_000, seed=0))
+    model = make_model(name)
+    best = tune(model, Training.of(clicks), 6)["lists"].changes[setting]
+    low, high = model.search_space[setting]
+    assert not low <= best <= high

@@ -205,6 +205,11 @@ class Ratings:
         """The number of item codes, including any with no event."""
         return len(self.item_ids)
 
+    @property
+    def is_very_sparse(self) -> bool:
+        """Whether under 0.5% of the table is filled, as in most large catalogues."""
+        return len(self) < 0.005 * self.n_users * self.n_items
+
     @computed_once
     def titles(self) -> Titles:
         """From the item table's column `title`."""

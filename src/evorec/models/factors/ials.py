@@ -1,5 +1,6 @@
 """Alternating least squares for implicit feedback."""
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -51,6 +52,11 @@ class ImplicitALS(Model):
         "confidence": Range(1.5, 6.0),
     }
     state: ClassVar = VECTORS
+
+    def search_space_on(self, ratings: Ratings) -> Mapping[str, Any]:
+        if ratings.is_very_sparse:
+            return {**self.search_space, "confidence": Range(4.0, 60.0)}
+        return self.search_space
 
     def score_histories(self, histories: Histories) -> Scores:
         scores = self._vectors_of(histories) @ self.item_vectors.T

@@ -1,6 +1,7 @@
 """RP3β: a three-step random walk, discounted by popularity."""
 
-from typing import ClassVar, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,7 @@ from scipy import sparse
 from evorec.core.arrays import Floats, Ints, ratio
 from evorec.core.settings import Count, NonNegative, Positive
 from evorec.core.threads import map_blocks
-from evorec.data import Rows
+from evorec.data import Ratings, Rows
 from evorec.data.products import sparse_product
 from evorec.data.strongest import keep_strongest
 from evorec.models.base import Change
@@ -38,6 +39,11 @@ class RP3Beta(ItemWeightsModel):
         "beta": Range(0.4, 0.8),
     }
     state: ClassVar = {"weights": Sparse("items", "items")}
+
+    def search_space_on(self, ratings: Ratings) -> Mapping[str, Any]:
+        if ratings.is_very_sparse:
+            return {**self.search_space, "beta": Range(0.2, 0.6)}
+        return self.search_space
 
     def _learned_weights(self) -> sparse.csr_array:
         return self._walks_from(np.arange(self.ratings.n_items))
