@@ -87,7 +87,7 @@ def test_bmf_matches_its_definition():
     np.testing.assert_allclose(found, slow_bmf(TINY, 20, 60).ravel(), atol=1e-3)
 
 
-@pytest.mark.parametrize("factors", [1, 12, 13, 16])
+@pytest.mark.parametrize("factors", [1, 12, 13, 70])
 def test_bmf_takes_wide_rounds_as_if_one_rating_at_a_time(factors):
     """With many users and items a round is longer than a run. 12 factors just fill a vector."""
     ratings = Ratings.from_frame(synthetic_frame(250, 250).sample(1500, random_state=0), (1, 5))

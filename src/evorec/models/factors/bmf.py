@@ -25,6 +25,7 @@ from evorec.optimize import Range
 _BIAS_PENALTY = 0.1
 _ITEM_PENALTY = 1.2
 _RUN = 2 * FLOATS  # ratings handled together; their rows stay in the nearest cache
+_LONGEST_UNROLLED = 4 * FLOATS  # each shorter row length has kernels of its own
 
 # A user's row ends in (b_u, 1, λ_u, 0) and an item's in (1, b_i, 0, λ_i). So the dot product of two
 # rows includes both biases, and a step reads nothing but those rows.
@@ -38,11 +39,14 @@ class _Cells(NamedTuple):
     users: Ints
     items: Ints
     places: Singles
+    # A tuple's length is known to the compiler, and loops of a known length are quicker.
+    vectors: tuple[int, ...]  # a zero for each vector of a row of factors, or none for a long row
 
     @classmethod
-    def of(cls, users: Ints, items: Ints, places: Floats) -> "_Cells":
+    def of(cls, users: Ints, items: Ints, places: Floats, width: int) -> "_Cells":
         padded = np.pad(places.astype(np.float32), (0, FLOATS))
-        return cls(users.astype(np.uint32), items.astype(np.uint32), padded)
+        vectors = (0,) * (width // FLOATS) if width <= _LONGEST_UNROLLED else ()
+        return cls(users.astype(np.uint32), items.astype(np.uint32), padded, vectors)
 
 
 class BiasedMF(FactorModel):
@@ -71,12 +75,6 @@ class BiasedMF(FactorModel):
         rng = np.random.default_rng(self.seed)
         scale = ratings.scale
         rows = ratings.by_user
-        order, rounds = _schedule(ratings, self.seed)
-        shuffled = _Cells.of(
-            ratings.users[order], ratings.items[order], scale.position(ratings.values[order])
-        )
-        # The loss is summed user by user, which is kinder to the cache than the shuffled order.
-        by_user = _Cells.of(rows.rows, rows.columns, scale.position(rows.values))
         offset = np.float32(logit(np.clip(scale.position(rows.values.mean()), 1e-3, 1 - 1e-3)))
         p = random_factors(ratings.user_counts, self.factors, rng, _SPARE)
         q = random_factors(ratings.item_counts, self.factors, rng, _SPARE)
@@ -85,6 +83,12 @@ class BiasedMF(FactorModel):
         q[:, _ITEM_LAMBDA] = frequency_penalties(
             ratings.item_counts, _ITEM_PENALTY * self.regularization
         )
+        width = p.shape[1]
+        order, rounds = _schedule(ratings, self.seed)
+        places = scale.position(ratings.values[order])
+        shuffled = _Cells.of(ratings.users[order], ratings.items[order], places, width)
+        # The loss is summed user by user, which is kinder to the cache than the shuffled order.
+        by_user = _Cells.of(rows.rows, rows.columns, scale.position(rows.values), width)
 
         rate = self.learning_rate
         last_loss = np.inf
@@ -133,9 +137,14 @@ def _earliest_rounds(users: Ints, items: Ints, n_users: int, n_items: int) -> In
 
 
 @kernel
+def _width(cells: _Cells, p: Singles) -> int:
+    return FLOATS * len(cells.vectors) if len(cells.vectors) else p.shape[1]
+
+
+@kernel
 def _products(cells: _Cells, start: int, size: int, p: Singles, q: Singles, out: Singles) -> None:
     """A `partial_dot` for each rating of a run."""
-    width = p.shape[1]
+    width = _width(cells, p)
     for j in range(size):
         u, i = cells.users[np.uint64(start + j)], cells.items[np.uint64(start + j)]
         store(out, j * FLOATS, partial_dot(p, u * width, q, i * width, width))
@@ -146,7 +155,8 @@ def _descend(
     cells: _Cells, rounds: Ints, p: Singles, q: Singles, offset: np.float32, rate: np.float32
 ) -> None:
     """One epoch. The steps in a round do not affect each other, so they are taken side by side."""
-    width, one, ones = p.shape[1], np.float32(1), splat(np.float32(1))
+    width = _width(cells, p)
+    one, ones = np.float32(1), splat(np.float32(1))
     products, steps = aligned_zeros(_RUN * FLOATS, np.float32), aligned_zeros(_RUN, np.float32)
     gain, last = np.float32(TRAINING_SPAN**2 * rate), width - FLOATS
     user_decays, user_moves = _last_lanes(_USER_BIAS, _BIAS_PENALTY), _last_lanes(_USER_BIAS, 1.0)
