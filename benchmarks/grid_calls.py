@@ -124,7 +124,9 @@ def main(name: str, folder: Path) -> list[list[Any]]:
         settings = {"similarity": similarity} if similarity else {}
         return model_calls(evorec.make_model(kind, **settings), events, path)
 
-    calls_on(*WARM_UP)  # compiles
+    # These compile. EASE takes another path in a large catalogue.
+    calls_on(*WARM_UP)
+    evorec.make_model("ease", neighbors=5).fit(Ratings.from_frame(long_tail_events(*WARM_UP)))
     rows = []
     for shape, size in product(SHAPES, SIZES):
         calls = calls_on(*(SIZES[size] * count for count in SHAPES[shape]))
