@@ -21,6 +21,7 @@ from evorec.similarity import MeasureName
 FOLDER = Path("build/bench/grid")
 ROWS = ["reading", *MODELS, *(f"user-knn:{name}" for name in get_args(MeasureName))]
 MOST_GROWTH = 20
+LAST_COLUMNS = ["command", "peak MB"]
 
 
 def kept(name: str) -> Path:
@@ -54,6 +55,7 @@ def main(names: list[str]) -> None:
     table.round(2).to_csv(PAGE.with_name("grid.csv"), index=False)
     shown = table[(table["shape"] == list(SHAPES)[-1]) & (table["model"] != "reading")]
     costs = shown.pivot_table(list(SIZES)[-1], "model", "call", sort=False)
+    costs = costs[[*costs.columns.drop(LAST_COLUMNS), *LAST_COLUMNS]]
     record("grid", costs.map(rounded).rename_axis(columns=None))
     steep = table[table["growth"] > MOST_GROWTH]
     worst = steep.groupby(["model", "call"], sort=False)["growth"].max().reset_index()
