@@ -42,7 +42,7 @@ class RP3Beta(ItemWeightsModel):
 
     def search_space_on(self, ratings: Ratings) -> Mapping[str, Any]:
         if ratings.is_very_sparse:
-            return {**self.search_space, "beta": Range(0.2, 0.6)}
+            return {**self.search_space, "alpha": Range(0.35, 0.7), "beta": Range(0.25, 0.5)}
         return self.search_space
 
     def _learned_weights(self) -> sparse.csr_array:
