@@ -6,6 +6,8 @@ import os
 import shutil
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -63,7 +65,8 @@ def refresh(notebook: Path) -> None:
     """Store the outputs of a run at the notebook's own settings in it, for nbval."""
     document = nbformat.read(notebook, 4)
     resources = {"metadata": {"path": str(notebook.parent)}}
-    NotebookClient(document, record_timing=False, resources=resources).execute()
+    with _kernel_options() as options:
+        NotebookClient(document, record_timing=False, resources=resources, **options).execute()
     document.metadata = {
         "kernelspec": document.metadata.kernelspec,
         "language_info": {"name": "python"},
@@ -137,13 +140,22 @@ def _run(notebook: Path, folder: Path, given: dict[str, Any], own_data: bool) ->
     return {"parameters": parameters, "data_sha256": checksums, **environment(), "seconds": seconds}
 
 
-def _execute(notebook: Path, folder: Path, parameters: dict[str, Any]) -> None:
+@contextmanager
+def _kernel_options() -> Iterator[dict[str, Any]]:
     # The kernel must be this interpreter, whichever environment is active in the shell.
     os.environ["PATH"] = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
-    logging.getLogger("papermill").setLevel(logging.ERROR)
     with TemporaryDirectory() as sockets:
         # Over TCP, two kernels that start together can choose the same port.
         connection = {"transport": "ipc", "ip": str(Path(sockets, "kernel"))}
+        yield {
+            "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"],
+            "config": Config(KernelManager=connection),
+        }
+
+
+def _execute(notebook: Path, folder: Path, parameters: dict[str, Any]) -> None:
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with _kernel_options() as options:
         document = papermill.execute_notebook(
             notebook,
             folder / NOTEBOOK,
@@ -152,8 +164,7 @@ def _execute(notebook: Path, folder: Path, parameters: dict[str, Any]) -> None:
             log_output=True,
             stderr_file=sys.stderr,
             request_save_on_cell_execute=False,
-            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
-            config=Config(KernelManager=connection),
+            **options,
         )
     _write_without_progress(document, folder / NOTEBOOK)
 
