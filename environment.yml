@@ -38,7 +38,7 @@ dependencies:
   - pyyaml>=6
   - ruff>=0.12
   - scikit-learn>=1.5
-  - scipy>=1.14
+  - scipy>=1.17
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - typer>=0.19

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -131,6 +132,16 @@ def test_a_model_that_cannot_fit_says_so_with_its_estimate(u1, monkeypatch):
     monkeypatch.setenv("EVOREC_MEMORY_GB", "0.01")
     with pytest.raises(TooLargeError, match=r"EASE needs about 0\.\d+ GB"):
         make_model("ease").fit(u1.train)
+
+
+def test_exact_ease_holds_one_matrix_of_doubles_and_one_of_singles(u1):
+    model = make_model("ease").fit(u1.train)  # compiles
+    tracemalloc.start()
+    model.replace().fit(u1.train)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert model.memory_needed(u1.train) == pytest.approx(peak, rel=0.1)
+    assert peak < 13 * u1.train.n_items**2
 
 
 @pytest.fixture(scope="module")

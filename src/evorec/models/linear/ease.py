@@ -22,7 +22,7 @@ from evorec.models.linear.local_regressions import NEIGHBORS, LocalRegressions, 
 from evorec.models.state import Array, Either, Sparse
 from evorec.optimize import Range
 
-_MOST_DENSE_ITEMS = 10_000  # 2.8 GB, and about half a minute
+_MOST_DENSE_ITEMS = 10_000  # 1.2 GB, and under half a minute
 # Chosen on validation events of Gowalla and Yelp.
 _LOCAL_REGULARIZATION = 40.0
 _LOCAL_DROPOUT = 1 / 3
@@ -60,7 +60,7 @@ class EASE(ItemWeightsModel):
     def memory_needed(self, ratings: Ratings) -> float:
         if k := self._neighbor_count(ratings):
             return memory_for(ratings, k)
-        return 28.0 * ratings.n_items**2  # doubles for XᵀX, its factors and P; singles for W
+        return 12.0 * ratings.n_items**2  # doubles for XᵀX, which becomes P; singles for W
 
     @computed_once
     def diagonal(self) -> Floats:
@@ -91,8 +91,9 @@ class EASE(ItemWeightsModel):
         with self._solvable():
             if k := self._neighbor_count(self.ratings):
                 return self._regressions(k).weights()
-            # Not in place: SciPy 1.17 can crash on a matrix that is not positive definite.
-            return self._from_inverse(linalg.inv(self._gram().T, check_finite=False))
+            # Without `assume_a`, SciPy 1.17 crashes on a matrix that is not positive definite.
+            inverse = linalg.inv(self._gram().T, overwrite_a=True, assume_a="pos")
+            return self._from_inverse(inverse)
 
     def _update(self, previous: Self, change: Change) -> None:
         k = self._neighbor_count(self.ratings)
