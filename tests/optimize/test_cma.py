@@ -44,3 +44,18 @@ def test_infinite_fitness_everywhere_is_no_error():
         return np.full(len(points), np.inf)
 
     assert CMAES().minimize(objective, Box([0], [1]), evaluations=900, seed=0).fitness == np.inf
+
+
+def test_another_machines_rounding_does_not_move_a_seeded_search(monkeypatch):
+    def best():
+        box = Box([-1] * 30, [2] * 30)
+        return CMAES().minimize(lambda x: (x**2).sum(axis=1), box, evaluations=100, seed=0).best
+
+    def eigh_with_other_rounding(matrix):
+        return eigh(matrix + np.diag(rng.normal(0, 1e-15, len(matrix))))
+
+    eigh = np.linalg.eigh
+    rng = np.random.default_rng(0)
+    expected = best()
+    monkeypatch.setattr(np.linalg, "eigh", eigh_with_other_rounding)
+    assert best() == pytest.approx(expected, abs=1e-9)

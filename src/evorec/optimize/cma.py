@@ -25,7 +25,8 @@ class CMAES(Optimizer):
     """The first standard deviation, as a share of each gene's range."""
 
     def propose(self, space: Space, start: Points, streams: Streams) -> Proposals:
-        from cmaes import CMA  # slow to import, and most programs never need it
+        # Slow to import, and most programs never need it.
+        from evorec.optimize.cma_draws import RepeatableCMA
 
         if not isinstance(space, Box):
             raise InputError("CMA-ES can only search a Box.")
@@ -38,7 +39,9 @@ class CMAES(Optimizer):
         cube = np.tile([0.0, 1.0], (len(mean), 1))
         while True:
             seed = int(streams.numpy.integers(2**32))
-            strategy = CMA(mean, self.step, cube, seed=seed, population_size=self.population)
+            strategy = RepeatableCMA(
+                mean, self.step, cube, seed=seed, population_size=self.population
+            )
             while True:
                 places = np.zeros((self.population, len(free)))
                 places[:, free] = [strategy.ask() for _ in places]
