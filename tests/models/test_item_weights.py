@@ -134,7 +134,8 @@ def test_a_model_that_cannot_fit_says_so_with_its_estimate(u1, monkeypatch):
         make_model("ease").fit(u1.train)
 
 
-def test_exact_ease_holds_one_matrix_of_doubles_and_one_of_singles(u1):
+def test_exact_ease_holds_one_matrix_of_doubles_and_one_of_singles(u1, monkeypatch):
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 1)  # each thread holds a block too
     model = make_model("ease").fit(u1.train)  # compiles
     tracemalloc.start()
     model.replace().fit(u1.train)
