@@ -92,7 +92,8 @@ class EASE(ItemWeightsModel):
             if k := self._neighbor_count(self.ratings):
                 return self._regressions(k).weights()
             # Without `assume_a`, SciPy 1.17 crashes on a matrix that is not positive definite.
-            inverse = linalg.inv(self._gram().T, overwrite_a=True, assume_a="pos")
+            gram = self._gram().T
+            inverse = linalg.inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
             return self._from_inverse(inverse)
 
     def _update(self, previous: Self, change: Change) -> None:
