@@ -1,5 +1,3 @@
-import tracemalloc
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +11,7 @@ from evorec.evaluation import evaluate
 from evorec.fca.genetic import outsiders_brood
 from evorec.fca.sets import Sets
 from evorec.models.rating_model import own_scores
+from tests.memory import peak_bytes
 from tests.synthetic import small
 
 
@@ -146,10 +145,7 @@ def test_memory_follows_the_events_and_is_foreseen(name):
         ratings = Ratings.from_frame(long_tail_events(size, size // 2, 10 * size))
         model = make_model(name)
         forecast = model.memory_needed(ratings)
-        tracemalloc.start()
-        model.fit(ratings).recommend(ratings.user_ids.labels[:1])
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+        peak = peak_bytes(lambda: model.fit(ratings).recommend(ratings.user_ids.labels[:1]))
         return peak, forecast
 
     peak_and_forecast(100)  # compiles

@@ -1,4 +1,3 @@
-import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -9,6 +8,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from evorec import Ratings, load_model, make_model, save_model
 from evorec.core.errors import InputError, TooLargeError
+from tests.memory import peak_bytes
 from tests.synthetic import small, synthetic_frame
 
 
@@ -137,10 +137,7 @@ def test_a_model_that_cannot_fit_says_so_with_its_estimate(u1, monkeypatch):
 def test_exact_ease_holds_one_matrix_of_doubles_and_one_of_singles(u1, monkeypatch):
     monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 1)  # each thread holds a block too
     model = make_model("ease").fit(u1.train)  # compiles
-    tracemalloc.start()
-    model.replace().fit(u1.train)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_bytes(lambda: model.replace().fit(u1.train))
     assert model.memory_needed(u1.train) == pytest.approx(peak, rel=0.1)
     assert peak < 13 * u1.train.n_items**2
 
